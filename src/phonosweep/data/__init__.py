@@ -1,0 +1,1 @@
+"""Pair files, lexica, downloads and splits."""

@@ -1,0 +1,1 @@
+"""Metrics, kinds of error, bootstrap intervals and sample searches."""

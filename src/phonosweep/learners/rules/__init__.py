@@ -1,0 +1,1 @@
+"""A learner of ordered, readable rules."""

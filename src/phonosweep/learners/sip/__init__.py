@@ -1,0 +1,1 @@
+"""Transformers with a simulation-induced prior."""

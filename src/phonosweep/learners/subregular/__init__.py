@@ -1,0 +1,1 @@
+"""SOSFIA and factoring by feature."""

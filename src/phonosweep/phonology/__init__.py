@@ -1,0 +1,1 @@
+"""Segments, feature charts, the rule notation and its compilation."""

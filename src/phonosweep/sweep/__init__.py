@@ -1,0 +1,1 @@
+"""The study schema, the plan, the cell store and the workers."""

@@ -1,0 +1,1 @@
+"""Subsequential transducers: the type, skeletons, random machines and drawings."""

@@ -1,0 +1,20 @@
+"""Words, pairs and splits: the values that every part of the package exchanges."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+Word = tuple[str, ...]
+"""A tuple of segments. A segment may be several code points."""
+
+
+class Pair(NamedTuple):
+    input: Word
+    output: Word
+
+
+class Split(NamedTuple):
+    """The data of one cell. Its seed also seeds the learner."""
+
+    train: Sequence[Pair]
+    test: Sequence[Pair]
+    seed: int
