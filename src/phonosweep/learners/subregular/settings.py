@@ -1,0 +1,31 @@
+"""The settings of `sosfia` and `fxf`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from phonosweep.settings import Settings
+
+Direction = Literal["l2r", "r2l"]
+
+NO_SEGMENT = "<?>"
+"""Stands in a prediction for a bundle of feature values that no segment has."""
+
+
+class SosfiaSettings(Settings):
+    k: int = Field(default=2, ge=1, le=16)
+    """The window: a transition depends on the symbol read and the k - 1 before it."""
+    direction: Direction | Literal["auto"] = "l2r"
+    """`auto` follows Markowska's heuristic."""
+
+
+class FxfSettings(Settings):
+    """The bounds on the search for each feature's machine."""
+
+    max_k: int = Field(default=3, ge=1, le=16)
+    max_features: int = Field(default=4, ge=1, le=6)
+    """The most features that one machine reads, its target included."""
+    max_sets: int = Field(default=48, ge=1)
+    """The most feature sets on which SOSFIA is run for one target."""
+    direction: Direction | Literal["auto"] = "auto"
+    """`auto` tries both, first the one that Markowska's heuristic picks."""
