@@ -18,18 +18,32 @@ from tqdm import tqdm
 
 from phonosweep.errors import InputError
 from phonosweep.files import write_atomically
-from phonosweep.transducers.inputs import random_pair
-from phonosweep.transducers.sampling import random_table
+from phonosweep.transducers.inputs import MAX_LENGTH, planted_pair, random_pair
+from phonosweep.transducers.sampling import ALPHABET_SIZES, random_table
 from phonosweep.transducers.table import Family, Pattern, Row, Table
 from phonosweep.words import Pair
 
 FORMAT = 1
-PAIRS_PER_MACHINE = 5
-MAX_WALKS = 200
-"""An FST that accepts too few words to give its pairs in this many walks is dropped."""
+WALKS_PER_PAIR = 20
+"""An FST that accepts too few words to give its pairs in this many walks each is dropped."""
 
 Part = Literal["train", "dev", "test", "spare", "seen"]
-"""`spare` machines are held back. `seen` holds the first training machines again, with new inputs."""
+"""`spare` machines are held back. `seen` has the first training machines again, with new inputs."""
+
+
+class Recipe(NamedTuple):
+    """What a set holds. The defaults are the paper's."""
+
+    train: int = 40_000
+    dev: int = 1_000
+    test: int = 1_000
+    spare: int = 8_000
+    pairs: int = 5
+    alphabet_sizes: tuple[int, int] = ALPHABET_SIZES
+    max_length: int = MAX_LENGTH
+    plants: int = 0
+    """If not 0, inputs have a uniform length, and 0 to this many contexts of patterns planted in them."""
+    seed: int = 0
 
 
 class Example(NamedTuple):
@@ -37,42 +51,44 @@ class Example(NamedTuple):
     pairs: list[Pair]
 
 
-def part_sizes(count: int) -> dict[Part, int]:
-    """The paper's proportions: of 50,000 machines, 40,000 for training, 1,000 for development, 1,000 for test."""
-    if count < 10:
-        raise InputError(f"a pretraining set needs at least 10 machines, not {count}")
-    train, held_out = count * 4 // 5, max(1, count // 50)
-    spare = count - train - 2 * held_out
-    return {"train": train, "dev": held_out, "test": held_out, "spare": spare, "seen": held_out}
-
-
-def write_machines(path: Path, family: Family, count: int = 50_000, seed: int = 0) -> None:
-    sizes = part_sizes(count)
-    lines = [json.dumps({"format": FORMAT, "family": family, "seed": seed, "parts": sizes})]
+def write_machines(path: Path, family: Family, recipe: Recipe) -> None:
+    parts = {"train": recipe.train, "dev": recipe.dev, "test": recipe.test, "spare": recipe.spare}
+    count = sum(parts.values())
+    parts["seen"] = min(recipe.train, recipe.test)
+    lines = [json.dumps({"format": FORMAT, "family": family, "recipe": recipe._asdict(), "parts": parts})]
     seen = []
-    drawn = _distinct_examples(family, Random(f"{family} {seed}"), with_new_inputs=sizes["seen"])
-    for table, pairs in tqdm(islice(drawn, count), f"{family} machines", count, mininterval=2):
-        lines.append(_encode(table, pairs[:PAIRS_PER_MACHINE]))
-        if new_pairs := pairs[PAIRS_PER_MACHINE:]:
+    drawn = islice(_distinct_examples(family, recipe, with_new_inputs=parts["seen"]), count)
+    for table, pairs in tqdm(drawn, f"{family} machines", count, mininterval=2):
+        lines.append(_encode(table, pairs[: recipe.pairs]))
+        if new_pairs := pairs[recipe.pairs :]:
             seen.append(_encode(table, new_pairs))
     write_atomically(path, "\n".join([*lines, *seen, ""]))
 
 
-def _distinct_examples(family: Family, rng: Random, with_new_inputs: int) -> Iterator[Example]:
+def _distinct_examples(family: Family, recipe: Recipe, with_new_inputs: int) -> Iterator[Example]:
+    if recipe.pairs < 1 or recipe.max_length < 4:
+        raise InputError("each pretraining machine needs a pair, and inputs of up to 4 symbols or more")
+    rng = Random(f"{family} {recipe.seed}")
     known: set[str] = set()
     while True:
-        table = random_table(family, rng)
+        table = random_table(family, rng, sizes=recipe.alphabet_sizes)
         # States are numbered canonically, so isomorphic machines have the same rows.
         if (key := json.dumps((table.rows, table.finals), ensure_ascii=False)) in known:
             continue
-        wanted = PAIRS_PER_MACHINE * (2 if len(known) < with_new_inputs else 1)
+        wanted = recipe.pairs * (2 if len(known) < with_new_inputs else 1)
         pairs: dict[Pair, None] = {}
-        for _ in range(MAX_WALKS):
-            pairs[random_pair(table, rng)] = None
+        for _ in range(wanted * WALKS_PER_PAIR):
+            pairs[_draw_pair(table, recipe, rng)] = None
             if len(pairs) == wanted:
                 known.add(key)
                 yield Example(table, list(pairs))
                 break
+
+
+def _draw_pair(table: Table, recipe: Recipe, rng: Random) -> Pair:
+    if not recipe.plants:
+        return random_pair(table, rng, recipe.max_length)
+    return planted_pair(table, rng, rng.randint(2, recipe.max_length), rng.randint(0, recipe.plants))
 
 
 def _encode(table: Table, pairs: list[Pair]) -> str:

@@ -24,7 +24,7 @@ def trim(machine: Transducer) -> Transducer:
 
 def onward(machine: Transducer) -> Transducer:
     """The same function with no output delayed. Every state must be final."""
-    # What all continuations from a state begin with: at most its final output, and shrinking to a fixed point.
+    # What all continuations from a state begin with: its final output, shrunk to a fixed point.
     certain = [machine.finals[state] for state in range(len(machine.arcs))]
     shrunk = True
     while shrunk:

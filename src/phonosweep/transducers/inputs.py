@@ -32,7 +32,7 @@ def random_pair(table: Table, rng: Random, max_length: int = MAX_LENGTH) -> Pair
 
 
 def planted_pair(table: Table, rng: Random, length: int, plants: int = 1) -> Pair:
-    """A uniform input of `length` symbols (at least 2) with the contexts of `plants` patterns written over it.
+    """A uniform input of `length` symbols (2 or more), overwritten with the contexts of `plants` patterns.
 
     In a TSL input any number of off-tier symbols may part a context. An FST has no patterns, and
     changes most inputs anyway, so it gets a walk of at most that length (or 4).

@@ -16,7 +16,7 @@ START = "<start>"
 END = "<end>"
 """The end of the word. Its row says what is written last."""
 OTHER = "<other>"
-"""As an input, any symbol that has no row of its own in that state. As an output, the symbol that was read."""
+"""As an input, any symbol with no row of its own in that state. As an output, the symbol that was read."""
 UPPER = "<upper>"
 """The output of an OTHER row that writes the symbol in upper case."""
 LOWER = "<lower>"
@@ -44,7 +44,7 @@ class Pattern(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A machine as its rows. Two tables are equal exactly when they were drawn alike."""
+    """A machine as its rows, with the patterns and tier that it was built from."""
 
     family: Family
     alphabet: Word
