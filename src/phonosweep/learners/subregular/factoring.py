@@ -1,0 +1,115 @@
+"""Factoring by feature: a sample of segments seen through some of their features.
+
+FeatureSample.view              how a set of features sees each segment
+FeatureSample.project           the sample through that view
+FeatureSample.is_function       whether each projected input has one output
+FeatureSample.sets_of           the sets of a given size that hold a target
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from phonosweep.learners.subregular.induction import Faithful, Row
+
+FeatureSet = tuple[int, ...]
+"""Positions in the chart's features. The first is the target."""
+
+VALUE_NAMES = {value: value for value in "+-0"}
+MAX_SET_SIZE = 12
+"""So that each of the 3 ** size bundles has a character."""
+
+_SEPARATOR = "\n"
+_DIGITS = str.maketrans("+-0", "012")
+
+
+def translate_all(texts: Sequence[str], table: Mapping[int, str]) -> list[str]:
+    """Several times faster than translating each text."""
+    return _SEPARATOR.join(texts).translate(table).split(_SEPARATOR) if texts else []
+
+
+def _symbol(bundle: str) -> str:
+    return chr(ord("!") + int(bundle.translate(_DIGITS), 3))
+
+
+@dataclass(frozen=True)
+class View:
+    """Translation tables from segments: to one symbol for each bundle of values, and to each tape."""
+
+    symbols: Mapping[int, str]
+    tapes: Sequence[Mapping[int, str]]
+    faithful: Sequence[Faithful]
+    names: Mapping[str, str]
+    """Each symbol as a linguist writes it, such as `[+nasal -cons]`."""
+
+
+class FeatureSample:
+    def __init__(
+        self, rows: Sequence[Row], features: Sequence[str], values: Mapping[str, Sequence[str]]
+    ) -> None:
+        """`values` holds the feature values of each character of the rows."""
+        self.features, self.values = features, values
+        self.inputs, self.outputs = [row[0] for row in rows], [row[1] for row in rows]
+        self._shortest_first = sorted(rows, key=lambda row: len(row[0]))
+        self._conflicts: list[tuple[frozenset[int], frozenset[int]]] = []
+
+    def name(self, features: FeatureSet) -> str:
+        return "+".join(self.features[feature] for feature in features)
+
+    def view(self, features: FeatureSet) -> View:
+        """A bundle's symbol depends on its values alone, and symbols sort as their bundles do."""
+        bundles = {
+            ord(segment): "".join([values[feature] for feature in features])
+            for segment, values in self.values.items()
+        }
+        codebook = {bundle: _symbol(bundle) for bundle in sorted(set(bundles.values()))}
+        tapes = range(len(features))
+        return View(
+            symbols={segment: codebook[bundle] for segment, bundle in bundles.items()},
+            tapes=[{segment: bundle[tape] for segment, bundle in bundles.items()} for tape in tapes],
+            faithful=[{symbol: bundle[tape] for bundle, symbol in codebook.items()} for tape in tapes],
+            names={
+                symbol: f"[{' '.join(bundle[tape] + self.features[features[tape]] for tape in tapes)}]"
+                for bundle, symbol in codebook.items()
+            },
+        )
+
+    def project(self, view: View, tapes: int) -> list[Row]:
+        """A row for each pair, repeats included, with the first `tapes` tapes."""
+        outputs = (translate_all(self.outputs, tape) for tape in view.tapes[:tapes])
+        return list(zip(translate_all(self.inputs, view.symbols), *outputs, strict=True))
+
+    def is_function(self, features: FeatureSet, tapes: int) -> bool:
+        """Two pairs that once conflicted are kept, and rule out most sets without a pass over the sample."""
+        written = features[:tapes]
+        if any(
+            in_inputs.isdisjoint(features) and not in_outputs.isdisjoint(written)
+            for in_inputs, in_outputs in self._conflicts
+        ):
+            return False
+        reads, writes = self.view(features).symbols, self.view(written).symbols
+        first: dict[str, tuple[str, Row]] = {}
+        for row in self._shortest_first:
+            output = row[1].translate(writes)
+            expected, other = first.setdefault(row[0].translate(reads), (output, row))
+            if output != expected:
+                self._conflicts.append((self._differing(row[0], other[0]), self._differing(row[1], other[1])))
+                return False
+        return True
+
+    def sets_of(self, target: int, size: int) -> Iterator[FeatureSet]:
+        """In the chart's order. A feature with one value for all segments tells nothing, and is left out."""
+        others = [feature for feature in self.varying() if feature != target]
+        return ((target, *added) for added in combinations(others, size - 1))
+
+    def varying(self) -> list[int]:
+        columns = zip(*self.values.values(), strict=True)
+        return [feature for feature, column in enumerate(columns) if len(set(column)) > 1]
+
+    def _differing(self, first: str, second: str) -> frozenset[int]:
+        """The features that tell two words apart."""
+        return frozenset(
+            feature
+            for feature in range(len(self.features))
+            if [self.values[one][feature] for one in first] != [self.values[one][feature] for one in second]
+        )

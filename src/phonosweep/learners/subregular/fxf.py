@@ -1,0 +1,194 @@
+"""The `fxf` learner: Markowska's factoring by feature, with the features' tapes recombined into segments."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, product, repeat, zip_longest
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+
+from phonosweep.learners.subregular.factoring import (
+    VALUE_NAMES,
+    FeatureSample,
+    FeatureSet,
+    View,
+    translate_all,
+)
+from phonosweep.learners.subregular.induction import Row, choose_direction, count_errors, oriented, sosfia
+from phonosweep.learners.subregular.settings import NO_SEGMENT, Direction, FxfSettings
+from phonosweep.learners.subregular.sosfia import encode_function
+from phonosweep.phonology import ipa
+from phonosweep.phonology.chart import Chart, default_chart
+from phonosweep.transducers.machine import Transducer
+from phonosweep.transducers.skeleton import IslMachine
+from phonosweep.words import Pair, Word
+
+
+@dataclass(frozen=True)
+class Factor:
+    """The machine that writes one feature."""
+
+    features: FeatureSet
+    view: View
+    direction: Direction
+    machine: IslMachine
+    errors: int
+    """Training pairs whose tape it gets wrong."""
+
+    def write(self, words: Sequence[str], sample: FeatureSample) -> list[str]:
+        step = 1 if self.direction == "l2r" else -1
+        view = sample.view(self.features)
+        inputs = translate_all(words, view.symbols)
+        copies = dict(zip(inputs, translate_all(words, view.tapes[0]), strict=True))
+        written = {
+            word: self.machine.apply(word[::step], copy[::step])[::step] for word, copy in copies.items()
+        }
+        return [written[word] for word in inputs]
+
+
+def learn_factor(sample: FeatureSample, target: int, settings: FxfSettings) -> Factor:
+    """The first machine that fits, simplest first, or else the one with the fewest errors.
+
+    The simplest of all copies the feature.
+    """
+    view = sample.view((target,))
+    copy = IslMachine(k=1, initial="", unfaithful={})
+    errors = count_errors(copy, sample.project(view, tapes=1), view.faithful[0], len(sample.inputs))
+    best = Factor((target,), view, "l2r", copy, errors)
+    for features, view, direction, k, rows in _hypotheses(sample, target, settings) if errors else ():
+        [machine] = sosfia(rows, k, view.faithful[:1])
+        if (errors := count_errors(machine, rows, view.faithful[0], limit=best.errors)) < best.errors:
+            best = Factor(features, view, direction, machine, errors)
+            if not errors:
+                break
+    return best
+
+
+def _hypotheses(
+    sample: FeatureSample, target: int, settings: FxfSettings
+) -> Iterator[tuple[FeatureSet, View, Direction, int, Sequence[Row]]]:
+    """By size of set, then by k. A set of one or two is tried even if it is no function, as a best fit."""
+    sets_left = settings.max_sets
+    for size in range(1, settings.max_features + 1):
+        eligible = (
+            found for found in sample.sets_of(target, size) if size <= 2 or sample.is_function(found, tapes=1)
+        )
+        readings = []
+        for features in islice(eligible, sets_left):
+            sets_left -= 1
+            view = sample.view(features)
+            rows = sample.project(view, tapes=1)
+            for direction in _directions(rows, view, settings):
+                readings.append((features, view, direction, oriented(rows, direction)))
+        for k, (features, view, direction, read) in product(range(1, settings.max_k + 1), readings):
+            yield features, view, direction, k, read
+
+
+def _directions(rows: Sequence[Row], view: View, settings: FxfSettings) -> Sequence[Direction]:
+    if settings.direction != "auto":
+        return [settings.direction]
+    copies = translate_all([row[0] for row in rows], str.maketrans(dict(view.faithful[0])))
+    first = choose_direction(row for row, copy in zip(rows, copies, strict=True) if row[1] != copy)
+    return ["l2r", "r2l"] if first == "l2r" else ["r2l", "l2r"]
+
+
+class FactoredLearner:
+    needs_function = True
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = FxfSettings(**settings)
+
+    def fit(self, pairs: Sequence[Pair], chart: Chart | None, seed: int) -> None:
+        self.codebook, self.rows = encode_function(pairs)
+        self.given_chart, self.chart = chart, chart or default_chart(self.codebook)
+        self.sample = self._sample(self.rows)
+        factors = (
+            learn_factor(self.sample, target, self.settings) for target in range(len(self.chart.features))
+        )
+        self.factors = [
+            factor
+            for factor in factors
+            if factor.errors or factor.machine.initial or factor.machine.unfaithful
+        ]
+        # Of segments with the same values, prefer the one that the pairs most often bring in.
+        gained = Counter("".join(self.sample.outputs))
+        gained.subtract("".join(self.sample.inputs))
+        self.segment_with = {
+            tuple(self.sample.values[character]): self.codebook.symbols[character]
+            for character, _ in reversed(gained.most_common())
+        }
+
+    def predict(self, inputs: Sequence[Word]) -> list[Word]:
+        words = [self.codebook.encode(word) for word in inputs]
+        sample, outputs = self._sample([]), list(inputs)
+        rewritten: dict[int, dict[int, str]] = {}
+        for factor in self.factors:
+            copies = translate_all(words, sample.view(factor.features).tapes[0])
+            for index, (tape, copy) in enumerate(zip(factor.write(words, sample), copies, strict=True)):
+                if tape != copy:
+                    rewritten.setdefault(index, {})[factor.features[0]] = tape
+        for index, tapes in rewritten.items():
+            outputs[index] = self._recombine(
+                inputs[index], [sample.values[one] for one in words[index]], tapes
+            )
+        return outputs
+
+    def describe(self) -> str:
+        lines = []
+        for factor in self.factors:
+            name, machine = self.sample.name(factor.features), factor.machine
+            lines.append(
+                f"[{self.chart.features[factor.features[0]]}] from {name}, {machine.k}-ISL, {factor.direction}"
+            )
+            if factor.errors:
+                bounds = self.settings
+                lines.append(
+                    f"  Nothing fits within max_k = {bounds.max_k}, max_features = {bounds.max_features} and "
+                    f"max_sets = {bounds.max_sets}; this best fit misses {factor.errors} of {len(self.rows)} pairs."
+                )
+            lines += [f"  {line}" for line in machine.describe(factor.view.names, VALUE_NAMES)]
+        lines.append(f"{len(self.chart.features) - len(self.factors)} features are copied.")
+        predictions = self.predict([self.codebook.decode(row[0]) for row in self.rows])
+        right = sum(
+            word == self.codebook.decode(row[1]) for word, row in zip(predictions, self.rows, strict=True)
+        )
+        lines.append(f"Recombined, the features get {right} of {len(self.rows)} training pairs right.")
+        if unmatched := sum(NO_SEGMENT in word for word in predictions):
+            lines.append(f"In {unmatched} of the errors, a bundle of values is no segment ({NO_SEGMENT}).")
+        return "\n".join(lines)
+
+    def machines(self) -> dict[str, Transducer]:
+        """One for each feature that is not copied. One whose name ends `-r2l` reads and writes backwards."""
+        return {
+            f"{self.sample.name(factor.features)}-{factor.direction}": factor.machine.spell_out(
+                factor.view.faithful[0], factor.view.names, VALUE_NAMES
+            )
+            for factor in self.factors
+        }
+
+    def _sample(self, rows: Sequence[Row]) -> FeatureSample:
+        """With the values of every segment met so far."""
+        chart = self.given_chart or default_chart(self.codebook)
+        values = {character: chart.values_of(segment) for segment, character in self.codebook.items()}
+        return FeatureSample(rows, chart.features, values)
+
+    def _recombine(self, word: Word, bundles: Sequence[Sequence[str]], rewritten: dict[int, str]) -> Word:
+        """Read the tapes across. Where one has run out, the bundle is incomplete and is no segment."""
+        tapes: list[Sequence[str]] = [*zip(*bundles, strict=True)] or [()] * len(self.chart.features)
+        for feature, tape in rewritten.items():
+            tapes[feature] = tape
+        predicted = list(zip_longest(*tapes, fillvalue=""))
+        output: list[str] = []
+        for step in Levenshtein.opcodes(bundles, predicted):
+            old, new = word[step.src_start : step.src_end], predicted[step.dest_start : step.dest_end]
+            output += old if step.tag == "equal" else map(self._segment, new, old or repeat(None))
+        return tuple(output)
+
+    def _segment(self, bundle: tuple[str, ...], source: str | None) -> str:
+        """One from the training pairs; or else the chart's, or with no chart panphon's nearest to the source."""
+        if bundle in self.segment_with:
+            return self.segment_with[bundle]
+        if self.given_chart:
+            return next(iter(self.given_chart.segments_with(bundle)), NO_SEGMENT)
+        return (source and ipa.changed(source, dict(enumerate(bundle)))) or NO_SEGMENT
