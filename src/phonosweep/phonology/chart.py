@@ -1,7 +1,65 @@
-"""Feature charts."""
+"""Feature charts.
 
-from collections.abc import Mapping
+Chart           segments and their feature values
+chart_or_ipa    the user's chart or else panphon, as rules see them
+default_chart   panphon's features for some segments
+read_chart      a user's chart files, merged
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from phonosweep.errors import InputError
+from phonosweep.phonology import ipa
+from phonosweep.phonology.ipa import Values
+from phonosweep.phonology.spelling import TILDE, clean
+from phonosweep.phonology.tables import Row, read_rows
+
+BOUNDARIES = (".", "-", "+", "=")
+"""Marks of syllables and morphemes. Any word may hold them, and they have no features."""
+
+_SYNONYMS = [
+    names.split()
+    for names in (
+        "syl syll syllabic",
+        "son sonorant",
+        "cons consonantal",
+        "cont continuant",
+        "delrel delayedrelease dr",
+        "lat lateral",
+        "nas nasal",
+        "strid strident",
+        "voi voice voiced vce",
+        "sg spreadgl spreadglottis spread",
+        "cg constrgl constrictedglottis constricted",
+        "ant anterior",
+        "cor coronal",
+        "distr dist distributed",
+        "lab labial",
+        "labdent labiodental",
+        "dor dors dorsal",
+        "approx approximant",
+        "hi high",
+        "lo low",
+        "back bk",
+        "round rnd rd rounded",
+    )
+]
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def find_feature(name: str, features: tuple[str, ...]) -> int | None:
+    """The position of a feature, under its own name or a common other one, such as `voi` for `voice`."""
+    if name in features:
+        return features.index(name)
+    known, name = [_plain(feature) for feature in features], _plain(name)
+    synonyms = next((names for names in _SYNONYMS if name in names), [])
+    return next((known.index(other) for other in (name, *synonyms) if other in known), None)
 
 
 @dataclass(frozen=True)
@@ -9,4 +67,194 @@ class Chart:
     """Each segment's values, in the order of `features`. A value is "+", "-" or "0"."""
 
     features: tuple[str, ...]
-    values: Mapping[str, tuple[str, ...]]
+    values: Mapping[str, Values]
+
+    @cached_property
+    def inventory(self) -> dict[str, Values]:
+        """What a word may hold, apart from boundaries: the charted segments, and oral vowels with a tilde."""
+        inventory = dict(self.values)
+        if (nasal := find_feature("nasal", self.features)) is not None:
+            for segment, values in self.values.items():
+                vocoid = self._value(values, "cons") == "-" or self._syllabic(segment, values) == "+"
+                if vocoid and values[nasal] != "+":
+                    inventory.setdefault(clean(segment + TILDE), (*values[:nasal], "+", *values[nasal + 1 :]))
+        return inventory
+
+    def values_of(self, segment: str) -> Values:
+        """All "0" for a boundary, and for anything else outside the inventory."""
+        return self.inventory.get(segment) or ("0",) * len(self.features)
+
+    def segments_with(self, values: Values) -> list[str]:
+        """The charted segments that have exactly these values or, failing those, vowels with a tilde."""
+        found = self._by_values.get(values, [])
+        return [segment for segment in found if segment in self.values] or found
+
+    def changed(self, segment: str, change: Mapping[int, str]) -> list[str]:
+        """What a segment may become when the features at some positions are set. Unchanged, it is itself."""
+        old = self.values_of(segment)
+        new = tuple(change.get(index, value) for index, value in enumerate(old))
+        return [segment] if new == old else self.segments_with(new)
+
+    def twins(self) -> list[list[str]]:
+        """Groups of charted segments that no feature tells apart."""
+        return [
+            group
+            for values in self._by_values
+            if len(group := self.segments_with(values)) > 1 and group[0] in self.values
+        ]
+
+    def syllabic(self, segment: str) -> str:
+        """ "+" for a member of the class V, "-" for one of C, and "0" for neither."""
+        return self._syllabic(segment, self.inventory[segment]) if segment in self.inventory else "0"
+
+    def _syllabic(self, segment: str, values: Values) -> str:
+        if self._positions["syl"] is not None:
+            return self._value(values, "syl")
+        # Many charts have only [cons], which does not tell glides from vowels.
+        consonantal = self._value(values, "cons")
+        if consonantal == "+":
+            return "-"
+        usual = ipa.value_of(segment, "syl")
+        return "+" if usual == "0" and consonantal == "-" else usual
+
+    def _value(self, values: Values, name: str) -> str:
+        position = self._positions[name]
+        return "0" if position is None else values[position]
+
+    @cached_property
+    def _positions(self) -> dict[str, int | None]:
+        return {name: find_feature(name, self.features) for name in ("syl", "cons")}
+
+    @cached_property
+    def _by_values(self) -> dict[Values, list[str]]:
+        found: dict[Values, list[str]] = {}
+        for segment, values in self.inventory.items():
+            found.setdefault(values, []).append(segment)
+        return found
+
+
+class _IpaChart(Chart):
+    """Lists no segment, and answers for any that panphon knows."""
+
+    def values_of(self, segment: str) -> Values:
+        return ipa.values_of(segment) or ("0",) * len(self.features)
+
+    def changed(self, segment: str, change: Mapping[int, str]) -> list[str]:
+        if all(self.values_of(segment)[index] == value for index, value in change.items()):
+            return [segment]
+        return [result] if (result := ipa.changed(segment, change)) else []
+
+    def syllabic(self, segment: str) -> str:
+        return ipa.value_of(segment, "syl")
+
+
+def chart_or_ipa(chart: Chart | None) -> Chart:
+    """Where rules get `features`, `values_of`, `changed` and `syllabic` from."""
+    return chart or _IpaChart(ipa.features(), {})
+
+
+def default_chart(segments: Iterable[str]) -> Chart:
+    """The segments in code-point order. Those that panphon does not know are all "0"."""
+    blank = ("0",) * len(ipa.features())
+    return Chart(
+        ipa.features(), {segment: ipa.values_of(segment) or blank for segment in sorted(set(segments))}
+    )
+
+
+def read_chart(*paths: Path) -> Chart:
+    """Several files, such as an input and an output chart, must agree wherever they overlap."""
+    features: dict[str, str] = {}
+    segments: dict[str, dict[str, str]] = {}
+    for path in paths:
+        for line, segment, feature, value in _entries(Path(path)):
+            feature = features.setdefault(feature.casefold(), feature)
+            if (earlier := segments.setdefault(segment, {}).setdefault(feature, value)) != value:
+                message = f"'{segment}' is [{value}{feature}] here, but was [{earlier}{feature}] before"
+                raise InputError(message, path, line)
+    names = tuple(features.values())
+    return Chart(
+        names, {segment: tuple(row.get(name, "0") for name in names) for segment, row in segments.items()}
+    )
+
+
+_VALUES = {
+    **dict.fromkeys(("+", "＋", "+1", "1", "1.0"), "+"),
+    **dict.fromkeys(("-", "−", "–", "—", "‐", "‑", "－", "-1", "−1", "-1.0"), "-"),
+    **dict.fromkeys(("0", "0.0", "?", ""), "0"),
+}
+_EDGE_MARKS = ("<", ">", "#", "⋊", "⋉")
+
+
+def _value(cell: str) -> str | None:
+    return _VALUES.get(cell.removeprefix("'"))  # spreadsheets need the apostrophe before a bare sign
+
+
+def _entries(path: Path) -> Iterator[tuple[int, str, str, str]]:
+    """(line, segment, feature, value) for each cell, whichever way the chart runs."""
+    (header_line, header), body = _header_and_body(path)
+    across = _feature_likeness([cells[0] for _, cells in body]) > _feature_likeness(header[1:])
+    entries = []
+    for line, (label, *cells) in body:
+        for column, cell in enumerate(cells + [""] * (len(header) - 1 - len(cells)), 1):
+            heading = header[column] if column < len(header) else ""
+            segment, feature = (heading, label) if across else (label, heading)
+            if not (segment and feature):
+                if cell:
+                    raise InputError(
+                        f"the value in column {column + 1} has no segment or no feature", path, line
+                    )
+            elif (value := _value(cell)) is None:
+                raise InputError(
+                    f"'{cell}' is no value of [{feature}] for '{segment}'; write +, - or 0", path, line
+                )
+            elif len(segment.split()) > 1:
+                raise InputError(
+                    f"the segment '{segment}' has a space in it", path, header_line if across else line
+                )
+            else:
+                entries.append((line, segment, feature, value))
+    specified = {segment for _, segment, _, value in entries if value != "0"}
+    return (entry for entry in entries if entry[1] in specified or entry[1] not in _EDGE_MARKS + BOUNDARIES)
+
+
+def _header_and_body(path: Path) -> tuple[Row, list[Row]]:
+    """The header is the row above the first row of values. Titles, notes and columns of text are left out."""
+    rows = list(read_rows(path))
+    if all(len(cells) == 1 for _, cells in rows):
+        rows = [(line, cells[0].split()) for line, cells in rows]
+    first = next((index for index, (_, cells) in enumerate(rows) if _holds_values(cells)), None)
+    if first is None:
+        raise InputError("found no chart: it needs a header, then rows of +, - and 0", path)
+    above = [index for index in range(first) if len(rows[index][1]) > 1]
+    if not above:
+        raise InputError("the chart needs a header above this row, naming its columns", path, rows[first][0])
+    header_line, header = rows[above[-1]]
+    body = [
+        (line, cells)
+        for line, cells in rows[above[-1] + 1 :]
+        if cells != header and not (len(cells) == 1 and " " in cells[0])
+    ]
+    widths = {len(cells) for _, cells in body}
+    if header[0] and widths == {len(header) + 1}:  # as R writes a table: no corner cell at all
+        header = ["", *header]
+    margin = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in body)
+    filled = {i for _, cells in body for i, cell in enumerate(cells) if cell}
+    valued = {i for _, cells in body for i, cell in enumerate(cells) if cell and _value(cell)}
+    left_out = {*range(margin), *(i for i in filled - valued if margin < i < len(header))}
+
+    def kept(cells: list[str]) -> list[str]:
+        return [cell for i, cell in enumerate(cells) if i not in left_out]
+
+    return (header_line, kept(header)), [(line, kept(cells)) for line, cells in body]
+
+
+def _holds_values(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell][1:]
+    return 0 < len(filled) <= 2 * sum(_value(cell) is not None for cell in filled)
+
+
+def _feature_likeness(labels: list[str]) -> tuple[float, float]:
+    """Features have familiar names, or at least longer ones than segments have."""
+    familiar = sum(len(label) > 2 and any(_plain(label) in names for names in _SYNONYMS) for label in labels)
+    letters = sum(character.isascii() and character.isalnum() for label in labels for character in label)
+    return familiar / max(len(labels), 1), letters / max(len(labels), 1)

@@ -1,0 +1,78 @@
+"""panphon's features, for words that come with no chart.
+
+Its table is read directly: importing panphon takes a second, and its segmenter drops what it does not know.
+"""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from phonosweep.phonology.spelling import LIGATURES, clean, decomposed, standard
+
+Values = tuple[str, ...]
+
+_RHOTIC_VOWELS = str.maketrans({"ɝ": "ɜ˞", "ɚ": "ə˞"})
+_ACCENTS = "\u0300\u0301\u0302\u0304\u030c"  # of stress or tone: a vowel keeps its features under them
+_WITHOUT_ACCENTS = dict.fromkeys(map(ord, _ACCENTS))
+
+
+@cache
+def _table() -> tuple[tuple[str, ...], dict[str, str]]:
+    """The features, and each segment's row of values as the file has it."""
+    package = find_spec("panphon")
+    assert package and package.origin, "panphon is not installed"
+    header, *rows = (Path(package.origin).parent / "data/ipa_all.csv").read_text("utf-8").splitlines()
+    entries = (decomposed(row).split(",", 1) for row in rows)
+    return tuple(header.split(",")[1:]), {segment: row for segment, row in entries}
+
+
+@cache
+def _segments_by_row() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for segment, row in _table()[1].items():
+        found.setdefault(row, []).append(segment)
+    return found
+
+
+def features() -> tuple[str, ...]:
+    return _table()[0]
+
+
+def letters() -> list[str]:
+    """The segments that are written without a diacritic."""
+    return [segment for segment in _table()[1] if len(segment) == 1 and segment.isalpha()]
+
+
+@lru_cache(maxsize=4096)
+def values_of(segment: str) -> Values | None:
+    """None for a segment that panphon does not know."""
+    rows = _table()[1]
+    spelling = standard(segment).translate(_RHOTIC_VOWELS)
+    if spelling in rows:
+        return tuple(rows[spelling].split(","))
+    if (bare := spelling.translate(_WITHOUT_ACCENTS)) in rows and value_of(bare, "syl") == "+":
+        return values_of(bare)
+    return None
+
+
+def value_of(segment: str, feature: str) -> str:
+    values = values_of(segment)
+    return values[features().index(feature)] if values else "0"
+
+
+def changed(segment: str, change: Mapping[int, str]) -> str | None:
+    """The plainest segment that differs from this one by the change alone, typed in the same style."""
+    if (old := values_of(segment)) is None:
+        return None
+    new = tuple(change.get(index, value) for index, value in enumerate(old))
+    if not (candidates := _segments_by_row().get(",".join(new))):
+        return None
+    source = standard(segment)
+    result = min(candidates, key=lambda c: (len(c), -len(set(c) & set(source)), not c[0].isascii()))
+    if source not in _table()[1]:
+        result = result[0] + "".join(mark for mark in source if mark in _ACCENTS) + result[1:]
+    if segment[0] in LIGATURES:
+        for ligature, tied in LIGATURES.items():
+            result = result.replace(tied, ligature)
+    return clean(result.replace("ɡ", "g").replace("ː", ":" if ":" in segment else "ː"))

@@ -1,0 +1,276 @@
+"""The syntax of rules and of word patterns. What their letters and features mean is left to `resolution`.
+
+parse_rules, read_rules   a rule file
+parse_pattern             a regular expression over segments
+quote                     any segment, as a rule may write it
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from phonosweep.errors import InputError
+from phonosweep.files import read_text
+from phonosweep.phonology.spelling import clean, describe
+from phonosweep.phonology.tables import split_lines
+from phonosweep.phonology.terms import (
+    Bundle,
+    Choice,
+    Edge,
+    Members,
+    Mode,
+    Quoted,
+    Repeat,
+    Spec,
+    Terms,
+    Text,
+)
+
+MAX_LINE_CHARACTERS = 10_000
+MAX_NESTING = 20
+MAX_COUNT = 50  # in a pattern's {m,n}
+
+_ARROW = r"[-–—=]*>|[→⟶⇒➔➝➞⟹\uf0e0]"  # the last is what Word makes of -->
+_RESERVED = r'\s\[\]{}(),;*#_\/>→⟶⇒➔➝➞⟹\uf0e0"“”'
+_LETTER = r"[^\W\d_α-ω]"
+
+_BUNDLES = rf"""
+bundle: LEFT_BRACKET (spec ","?)* "]"
+spec: SIGN (FEATURE | QUOTED)
+LEFT_BRACKET: "["
+SIGN: /[-−–]? *[α-ω]|[-−–+0]/
+FEATURE: /{_LETTER}(?:[^\Wα-ω]|\.| +(?={_LETTER}))*/
+QUOTED: /"(?:[^"\\]|\\.)+"|“[^”]+”/
+EDGE: "#"
+STAR: "*"
+LEFT_PARENTHESIS: "("
+%ignore /\s+/
+"""
+
+_RULES = rf"""
+start: side ARROW side environment direction -> rule
+     | EXCEPT side ARROW side -> exception
+environment: ("/" terms FOCUS terms)?
+direction: (";" DIRECTION)?
+side: term+ -> terms
+terms: term*
+?term: atom | atom (STAR | ZERO) -> repeat
+?atom: TEXT -> text
+     | QUOTED -> quoted
+     | EDGE -> edge
+     | bundle
+     | LEFT_BRACE side ("," side)* "}}" -> choice
+     | LEFT_PARENTHESIS side ")" -> option
+EXCEPT.2: /except:/
+ARROW.2: /{_ARROW}/
+FOCUS: /_+/
+LEFT_BRACE: "{{"
+DIRECTION: /\w[\w -]*/
+TEXT: /(?:[^-–—={_RESERVED}]|[-–—=](?![-–—=]{{0,5}}>))+/
+ZERO.2: /(?<=[\]}})])[0₀]/
+"""
+
+_PATTERNS = r"""
+start: terms ("|" terms)* -> alternatives
+terms: term*
+?term: atom | atom STAR -> repeat | atom COUNT -> counted
+?atom: TEXT -> text
+     | ESCAPED -> escaped
+     | (EDGE | ANCHOR) -> edge
+     | DOT -> anything
+     | MEMBERS -> members
+     | bundle
+     | LEFT_PARENTHESIS "?:"? start ")" -> group
+COUNT: /[+?]|\{\d{1,3}(,\d{0,3})?\}/
+ESCAPED: /\\[^A-Za-z0-9]/
+ANCHOR: /[$^]/
+DOT: "."
+MEMBERS.2: /\[(?!\s*[-−–+0]\s*\w\w)[^\[\]\\]+\]/
+TEXT: /[^\s\[\]{}()*#+?|^$.\\]+/
+"""
+
+_DIRECTIONS = {
+    **dict.fromkeys(("lefttoright", "rightward", "ltr", "l2r"), Mode.LEFT_TO_RIGHT),
+    **dict.fromkeys(("righttoleft", "leftward", "rtl", "r2l"), Mode.RIGHT_TO_LEFT),
+}
+_COMMENT_OR_QUOTE = re.compile(r'"(?:[^"\\]|\\.)+"|“[^”]+”|(//.*)')
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One line of a rule file, as typed. An exception has its input as `target` and its output as `change`."""
+
+    target: Terms
+    change: Terms
+    left: Terms
+    right: Terms
+    mode: Mode
+    text: str
+    source: Path | str | None
+    line: int
+    column: int
+
+
+def read_rules(path: Path) -> list[Rule]:
+    return parse_rules(read_text(Path(path)), path)
+
+
+def parse_rules(text: str, source: Path | str | None = None) -> list[Rule]:
+    rules = []
+    for number, line in enumerate(split_lines(text), 1):
+        try:
+            _check_length(line)
+            line = _COMMENT_OR_QUOTE.sub(lambda found: "" if found[1] else found[0], clean(line)).rstrip()
+            if typed := line.lstrip():
+                target, change, left, right, mode = _parse(_RULES, line, _rule_hint)
+                column = len(line) - len(typed) + 1
+                rules.append(Rule(target, change, left, right, mode, typed, source, number, column))
+        except InputError as fault:
+            raise InputError(fault.message, source, number, fault.column or 1) from None
+    return rules
+
+
+def parse_pattern(text: str) -> Terms:
+    """Errors carry a column, and no other place."""
+    _check_length(text)
+    return (_parse(_PATTERNS, clean(text), _pattern_hint),)
+
+
+def quote(segment: str) -> str:
+    """The segment itself where that can only mean this one segment, and otherwise in quotation marks."""
+    if len(segment) == 1 and (segment.isalpha() or segment in ".+") and segment not in "CVØ":
+        return segment
+    return '"' + segment.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _check_length(line: str) -> None:
+    if len(line) > MAX_LINE_CHARACTERS:
+        raise InputError(f"the line is too long; the limit is {MAX_LINE_CHARACTERS:,} characters")
+
+
+def _parse(grammar: str, line: str, hint: Callable[[str, set[str]], str]) -> Any:
+    try:
+        return _parser(grammar).parse(line)
+    except UnexpectedInput as error:
+        ended = getattr(getattr(error, "token", None), "type", None) == "$END"
+        position = len(line) if ended else error.pos_in_stream or 0
+        expected = getattr(error, "accepts", None) or getattr(error, "allowed", None) or set()
+        found = "the line ends too soon" if ended else f"did not expect {describe(line[position])}"
+        raise InputError(f"{found}; {hint(line, expected)}", column=position + 1) from None
+
+
+def _rule_hint(line: str, expected: set[str]) -> str:
+    if line.lstrip().startswith("#"):
+        return "# is the edge of a word, and a comment starts with //"
+    if "SIGN" in expected or "FEATURE" in expected:
+        return "square brackets hold signed features, as in [+cons, -voice], and segments go without them"
+    for terminal, mark in (("RBRACE", "}"), ("RPAR", ")")):
+        if terminal in expected:
+            return f"close the bracket with {mark}"
+    if "FOCUS" in expected:
+        return "the context needs one _ where the target stands"
+    if "DIRECTION" in expected:
+        return "write left-to-right or right-to-left after the semicolon"
+    return "a rule reads 'target -> change / left _ right', with 0 for nothing"
+
+
+def _pattern_hint(line: str, expected: set[str]) -> str:
+    return r"a pattern may use . * + ? {m,n} | ( ) [ ] ^ $, and \ before a punctuation mark"
+
+
+@cache
+def _parser(grammar: str) -> Lark:
+    return Lark(grammar + "\n" + _BUNDLES, parser="lalr", transformer=_Builder(), maybe_placeholders=False)
+
+
+def _column(token: Token) -> int:
+    return (token.start_pos or 0) + 1
+
+
+def _unquoted(token: Token) -> str:
+    return re.sub(r"\\(.)", r"\1", token[1:-1]) if token[0] == '"' else token[1:-1]
+
+
+def _choice(options: tuple[Terms, ...], column: int) -> Choice:
+    if (choice := Choice(options, column)).depth > MAX_NESTING:
+        raise InputError(f"brackets nest too deeply; the limit is {MAX_NESTING}", column=column)
+    return choice
+
+
+@v_args(inline=True)
+class _Builder(Transformer):
+    def rule(self, target: Terms, _: Token, change: Terms, context: tuple[Terms, Terms], mode: Mode) -> tuple:
+        return target, change, *context, mode
+
+    def exception(self, _: Token, word: Terms, __: Token, output: Terms) -> tuple:
+        return word, output, (), (), Mode.EXCEPTION
+
+    def environment(self, left: Terms = (), _: Token | None = None, right: Terms = ()) -> tuple[Terms, Terms]:
+        return left, right
+
+    def direction(self, name: Token | None = None) -> Mode:
+        if name is None:
+            return Mode.SIMULTANEOUS
+        if mode := _DIRECTIONS.get(re.sub(r"[ -]|iterat\w*", "", name.lower())):
+            return mode
+        raise InputError(
+            f"'{name}' is no direction; write left-to-right or right-to-left", column=_column(name)
+        )
+
+    def terms(self, *terms: Any) -> Terms:
+        return terms
+
+    def text(self, token: Token) -> Text:
+        return Text(str(token), _column(token))
+
+    def quoted(self, token: Token) -> Quoted:
+        return Quoted(_unquoted(token), _column(token))
+
+    def edge(self, token: Token) -> Edge:
+        return Edge(_column(token))
+
+    def repeat(self, term: Any, _: Token) -> Repeat:
+        return Repeat(term, 0, None, term.column)
+
+    def choice(self, brace: Token, *options: Terms) -> Choice:
+        return _choice(options, _column(brace))
+
+    def option(self, parenthesis: Token, terms: Terms) -> Choice:
+        return _choice((terms, ()), _column(parenthesis))
+
+    def bundle(self, bracket: Token, *specs: Spec) -> Bundle:
+        return Bundle(specs, _column(bracket))
+
+    def spec(self, sign: Token, name: Token) -> Spec:
+        feature = _unquoted(name) if name.type == "QUOTED" else str(name)
+        return Spec(re.sub("[−–]", "-", sign.replace(" ", "")), feature, _column(name))
+
+    def alternatives(self, *options: Terms) -> Choice:
+        return _choice(options, 1)
+
+    def group(self, _: Token, choice: Choice) -> Choice:
+        return choice
+
+    def escaped(self, token: Token) -> Quoted:
+        return Quoted(token[1], _column(token))
+
+    def anything(self, token: Token) -> Bundle:
+        return Bundle((), _column(token))
+
+    def members(self, token: Token) -> Members:
+        letters = token[1:-1].removeprefix("^")
+        if re.search(r".-.", letters):
+            raise InputError("list the segments: they have no order for a range", column=_column(token))
+        return Members(letters, token[1] == "^", _column(token))
+
+    def counted(self, term: Any, count: Token) -> Repeat:
+        least, comma, most = {"+": "1,", "?": "0,1"}.get(count, count[1:-1]).partition(",")
+        low, high = int(least), int(most) if most else None if comma else int(least)
+        if not low <= (low if high is None else high) <= MAX_COUNT:
+            raise InputError(f"counts must rise, and be at most {MAX_COUNT}", column=_column(count))
+        return Repeat(term, low, high, term.column)

@@ -1,0 +1,241 @@
+"""Applying one rule.
+
+A rule is a list of cases, one for each target and each value of its Greek variables. One machine reads
+the word backwards and finds the cases whose target and right context start at each point; another reads
+forwards and finds those whose left context ends there. So time is linear in the word, whatever the rule.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from phonosweep.errors import InputError
+from phonosweep.phonology.automata import NewLabel, SymbolTable, labelled, recognizer
+from phonosweep.phonology.chart import chart_or_ipa
+from phonosweep.phonology.resolution import Changed, Process, Resolver, Rewrite
+from phonosweep.phonology.terms import Mode, NaturalClass, Terms, mirrored
+from phonosweep.words import Word
+
+MAX_CASES = 2_000
+MAX_OUTPUT_SEGMENTS = 10_000
+
+
+class _Case(NamedTuple):
+    rewrite: Rewrite
+    bound: dict[str, str]
+
+
+class Rewriter:
+    """Unless `strict`, a site with no single result writes a made-up segment, where it would be an error."""
+
+    def __init__(self, process: Process, resolver: Resolver, strict: bool = True) -> None:
+        self.process, self._resolver, self._strict = process, resolver, strict
+        self.backwards = process.rule.mode is Mode.RIGHT_TO_LEFT
+        self.iterates = process.rule.mode is not Mode.SIMULTANEOUS
+        targets = tuple(dict.fromkeys(test for rewrite in process.rewrites for test in rewrite.target))
+        self._terms: Terms = process.left + process.right
+        try:
+            self.table = SymbolTable(self._terms + targets, resolver)
+        except InputError as fault:
+            raise process.error(fault.message) from None
+        self._compile()
+
+    def _compile(self) -> None:
+        process, table = self.process, self.table
+        matches = {test: table.matches(test) for test in table.tests}
+        rewrites = sorted(process.rewrites, key=lambda rewrite: -len(rewrite.target))
+        self._cases, behind, ahead = [], [], []
+        for bound in self._bindings():
+            labels = {
+                test: [
+                    label
+                    for label, values in found.items()
+                    if all(bound.get(name) == value for name, value in values)
+                ]
+                for test, found in matches.items()
+            }
+            for rank, rewrite in enumerate(rewrites):
+                self._cases.append((rank, _Case(rewrite, bound)))
+                left, target, right = process.left, rewrite.target, process.right
+                before, after = (
+                    (mirrored(right), left + target) if self.backwards else (left, mirrored(target + right))
+                )
+                behind.append(labelled(before, labels))
+                ahead.append(labelled(after, labels))
+        try:
+            self.behind = recognizer(tuple(behind), table.size)
+            self.ahead = recognizer(tuple(ahead), table.size)
+        except InputError as fault:
+            raise process.error(fault.message) from None
+        self._winners: dict[int, list[_Case]] = {}
+        self._outputs: dict[tuple[int, Word], Word] = {}
+
+    def _bindings(self) -> list[dict[str, str]]:
+        """The values that the variables can take together. One in an optional part may have none."""
+        bindings: list[dict[str, str]] = [{}]
+        for test in self.table.tests:
+            if isinstance(test, NaturalClass) and test.agreements:
+                offered = [dict(values) for values in dict.fromkeys(self.table.matches(test).values())]
+                joined = {frozenset(bound.items()): bound for bound in bindings}
+                for bound in bindings:
+                    for values in offered:
+                        if (both := bound | values) == values | bound:
+                            joined.setdefault(frozenset(both.items()), both)
+                    if len(joined) * len(self.process.rewrites) > MAX_CASES:
+                        raise self.process.error(
+                            f"the variables make too many cases; the limit is {MAX_CASES:,}"
+                        )
+                bindings = list(joined.values())
+        return bindings
+
+    def apply(self, word: Word) -> Word:
+        while True:
+            try:
+                return self._scan(word[::-1])[::-1] if self.backwards else self._scan(word)
+            except NewLabel:
+                self._compile()
+
+    def matches(self, word: Word) -> bool:
+        """Whether the word has a site, even one that the rule leaves as it is."""
+        while True:
+            try:
+                labels = [self.table[segment] for segment in (word[::-1] if self.backwards else word)]
+                break
+            except NewLabel:
+                self._compile()
+        state, steps, found = self.behind
+        for label, ahead in zip([*labels, 0], self._look_ahead(labels), strict=True):
+            if ahead & found[state]:
+                return True
+            state = steps[state][label]
+        return False
+
+    def _look_ahead(self, labels: list[int]) -> list[int]:
+        state, steps, found = self.ahead
+        cases = [found[state]]
+        cases += [found[state := steps[state][label]] for label in reversed(labels)]
+        cases.reverse()
+        return cases
+
+    def _scan(self, word: Word) -> Word:
+        table = self.table
+        labels = [table[segment] for segment in word]
+        ahead = self._look_ahead(labels)
+        if not any(ahead):
+            return word
+        state, steps, found = self.behind
+        output: list[str] = []
+        copied = 0  # the input before this point is in the output, rewritten
+        labels.append(0)
+        for position, label in enumerate(labels):
+            if (cases := ahead[position] & found[state]) and position >= copied:
+                length = self.target_length(cases)
+                written = self.output(cases, word[position : position + length])
+                output += word[copied:position]
+                output += written
+                copied = position + length
+                if self.iterates:
+                    for segment in written:
+                        state = steps[state][table[segment]]
+            if position >= copied or not self.iterates:
+                state = steps[state][label]
+        if not (copied or output):
+            return word
+        if len(output) > MAX_OUTPUT_SEGMENTS:
+            raise self.process.error(
+                f"a word has grown too long; the limit is {MAX_OUTPUT_SEGMENTS:,} segments"
+            )
+        return (*output, *word[copied:])
+
+    def target_length(self, cases: int) -> int:
+        """Of the cases that match at a point, the longest target wins, and then the first listed."""
+        if cases not in self._winners:
+            matching = [case for index, case in enumerate(self._cases) if cases >> index & 1]
+            best = min(rank for rank, _ in matching)
+            self._winners[cases] = [case for rank, case in matching if rank == best]
+        return len(self._winners[cases][0].rewrite.target)
+
+    def output(self, cases: int, target: Word) -> Word:
+        """What a site writes, after `target_length`. Both words run in the direction of reading."""
+        if (written := self._outputs.get((cases, target))) is None:
+            step = -1 if self.backwards else 1
+            results = list(dict.fromkeys(self._write(case, target[::step]) for case in self._winners[cases]))
+            if len(results) > 1 and self._strict:
+                one, other = ("".join(result) for result in results[:2])
+                raise self.process.error(
+                    f"the context matches in two ways, giving '{one}' and '{other}'; "
+                    "say which segments it may skip, as with C0"
+                )
+            written = self._outputs[cases, target] = results[0][::step]
+        return written
+
+    def _write(self, case: _Case, target: Word) -> Word:
+        written = []
+        for item in case.rewrite.output:
+            if isinstance(item, str):
+                written.append(item)
+                continue
+            segment = None if item.position is None else target[item.position]
+            change = item.features.written(case.bound)
+            results = self._results(segment, change)
+            if len(results) != 1 and self._strict:
+                raise self.process.error(self._no_result(segment, change, results), item.features.column)
+            written.append(results[0] if results else f"{segment} ?")
+        return tuple(written)
+
+    def _results(self, segment: str | None, change: dict[int, str]) -> list[str]:
+        chart = chart_or_ipa(self._resolver.chart)
+        if segment is None:
+            return [
+                name
+                for name, values in chart.values.items()
+                if all(values[i] == v for i, v in change.items())
+            ]
+        results = chart.changed(segment, change)
+        return results if results == [segment] else list(map(self._resolver.spelled, results))
+
+    def _no_result(self, segment: str | None, change: dict[int, str], results: list[str]) -> str:
+        chart = chart_or_ipa(self._resolver.chart)
+
+        def bundle(values: dict[int, str]) -> str:
+            return "[" + " ".join(value + chart.features[feature] for feature, value in values.items()) + "]"
+
+        wanted = bundle(change) if segment is None else f"'{segment}' made {bundle(change)}"
+        if results:
+            return f"{wanted} may be {' or '.join(results[:8])}; name the result, or tell them apart by a feature"
+        differences = {
+            name: {
+                i: value
+                for i, value in enumerate(values)
+                if value != change.get(i, chart.values_of(segment)[i])
+            }
+            for name, values in chart.values.items()
+            if segment and all(values[i] == value for i, value in change.items())
+        }
+        nearest = min(differences, key=lambda name: len(differences[name]), default=None)
+        hint = (
+            f"; the nearest is '{nearest}', which is also {bundle(differences[nearest])}" if nearest else ""
+        )
+        return f"no segment has the features of {wanted}{hint}"
+
+    def check_results(self) -> None:
+        """Refuse a change of features that gives no segment, whichever segment it is made to."""
+        attempts = [
+            (segment, change, self._results(segment, change), item)
+            for item, segment, change in self._feature_changes()
+        ]
+        failed = [attempt for attempt in attempts if len(attempt[2]) != 1]
+        if failed and all(len(results) != 1 or results == [segment] for segment, _, results, _ in attempts):
+            segment, change, results, item = failed[0]
+            raise self.process.error(self._no_result(segment, change, results), item.features.column)
+
+    def _feature_changes(self) -> Iterator[tuple[Changed, str | None, dict[int, str]]]:
+        for rewrite in self.process.rewrites:
+            for item in rewrite.output:
+                if isinstance(item, Changed) and not item.features.agreements:
+                    if item.position is None:
+                        yield item, None, item.features.written({})
+                        continue
+                    labels = self.table.matches(rewrite.target[item.position])
+                    for segment, label in self.table.items():
+                        if label in labels:
+                            yield item, segment, item.features.written({})

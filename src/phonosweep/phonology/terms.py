@@ -1,0 +1,165 @@
+"""The parts of rules and patterns.
+
+The parser gives Text, Quoted, Bundle and Members. `resolution` turns those into the two kinds of test on
+one segment, Segments and NaturalClass. Edge, Choice and Repeat arrange either.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+
+class Mode(Enum):
+    SIMULTANEOUS = "simultaneous"
+    LEFT_TO_RIGHT = "left-to-right"
+    RIGHT_TO_LEFT = "right-to-left"
+    EXCEPTION = "exception"
+
+
+@dataclass(frozen=True)
+class Text:
+    """Letters typed with no space between them: one segment or several."""
+
+    text: str
+    column: int
+
+
+@dataclass(frozen=True)
+class Quoted:
+    segment: str
+    column: int
+
+
+class Spec(NamedTuple):
+    sign: str  # +, -, 0, a Greek letter, or minus and a Greek letter
+    feature: str
+    column: int
+
+
+@dataclass(frozen=True)
+class Bundle:
+    specs: tuple[Spec, ...]
+    column: int
+
+
+@dataclass(frozen=True)
+class Members:
+    """A pattern's [abc] or [^abc]."""
+
+    text: str
+    negated: bool
+    column: int
+
+
+@dataclass(frozen=True)
+class Segments:
+    """One of these segments or, if negated, any other."""
+
+    members: tuple[str, ...]
+    negated: bool = False
+    column: int = field(default=1, compare=False)
+
+
+class Agreement(NamedTuple):
+    feature: int
+    variable: str
+    opposite: bool
+
+
+_OPPOSITE = {"+": "-", "-": "+", "0": "0"}
+
+
+@dataclass(frozen=True)
+class NaturalClass:
+    """With nothing set, any segment. Features go by their position in the chart."""
+
+    fixed: tuple[tuple[int, str], ...] = ()
+    agreements: tuple[Agreement, ...] = ()
+    syllabic: str | None = None
+    column: int = field(default=1, compare=False)
+
+    def bind(self, values: tuple[str, ...]) -> dict[str, str] | None:
+        """The variables' values at a segment, or None if it does not match. They cannot all be 0."""
+        if any(values[feature] != value for feature, value in self.fixed):
+            return None
+        bound: dict[str, str] = {}
+        for feature, variable, opposite in self.agreements:
+            value = _OPPOSITE[values[feature]] if opposite else values[feature]
+            if bound.setdefault(variable, value) != value:
+                return None
+        return None if set(bound.values()) == {"0"} else bound
+
+    def written(self, bound: Mapping[str, str]) -> dict[int, str]:
+        """The value that each feature gets when this stands in a rule's change."""
+        change = dict(self.fixed)
+        for feature, variable, opposite in self.agreements:
+            change[feature] = _OPPOSITE[bound[variable]] if opposite else bound[variable]
+        return change
+
+
+@dataclass(frozen=True)
+class Edge:
+    column: int = field(default=1, compare=False)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A set. An option in parentheses is a choice between its terms and none."""
+
+    options: tuple["Terms", ...]
+    column: int = field(default=1, compare=False)
+
+    @cached_property
+    def depth(self) -> int:
+        inner = (term.term if isinstance(term, Repeat) else term for terms in self.options for term in terms)
+        return 1 + max((term.depth for term in inner if isinstance(term, Choice)), default=0)
+
+
+@dataclass(frozen=True)
+class Repeat:
+    term: "Term"
+    least: int = 0
+    most: int | None = None
+    column: int = field(default=1, compare=False)
+
+
+Test = Segments | NaturalClass
+Term = Text | Quoted | Bundle | Members | Test | Edge | Choice | Repeat
+Terms = tuple[Term, ...]
+
+ANY = NaturalClass()
+
+
+def walk(terms: Terms) -> Iterator[Term]:
+    """Every term, at any depth."""
+    for term in terms:
+        yield term
+        if isinstance(term, Repeat):
+            yield from walk((term.term,))
+        elif isinstance(term, Choice):
+            for option in term.options:
+                yield from walk(option)
+
+
+def mirrored(terms: Terms) -> Terms:
+    """The terms that match the same strings read backwards."""
+
+    def mirror(term: Term) -> Term:
+        if isinstance(term, Repeat):
+            return replace(term, term=mirror(term.term))
+        return replace(term, options=tuple(map(mirrored, term.options))) if isinstance(term, Choice) else term
+
+    return tuple(map(mirror, reversed(terms)))
+
+
+def always_bound(terms: Terms) -> set[str]:
+    """The variables that every match of the terms gives a value."""
+    bound: set[str] = set()
+    for term in terms:
+        if isinstance(term, NaturalClass):
+            bound |= {agreement.variable for agreement in term.agreements}
+        elif isinstance(term, Choice):
+            bound |= set.intersection(*map(always_bound, term.options))
+    return bound
