@@ -1,0 +1,48 @@
+"""The `report` section of a study file: which tasks go in which table and figure."""
+
+from collections.abc import Collection, Mapping
+from typing import Annotated
+
+from pydantic import Field, PositiveInt, StringConstraints
+
+from phonosweep.evaluation.settings import Names, TaskDesign, check_names
+from phonosweep.settings import Settings, StudyFile
+
+FileStem = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=100)]
+TwoSymbols = Annotated[str, StringConstraints(min_length=2, max_length=2)]
+Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9A-Fa-f]{6}$")]
+
+
+class Selection(Settings):
+    """The curves in one table or figure."""
+
+    tasks: Names
+    learners: Names | None = None
+    sizes: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] | None = None
+    caption: str = ""
+
+
+class ReportSettings(Settings):
+    tables: dict[FileStem, Selection] = {}
+    """Tasks that no table names go in one more, and likewise for figures."""
+    figures: dict[FileStem, Selection] = {}
+    transducers: dict[FileStem, dict[TwoSymbols, TwoSymbols]] = {}
+    """Replacement patterns, such as {da: Da}, whose 2-ISL machines are drawn."""
+    published: StudyFile | None = None
+    """Figures to show beside the study's: task, learner, size, median, ci_low, ci_high."""
+    target_informedness: float = Field(0.9, gt=0, le=1)
+    """The report says how many examples each learner needs to reach this."""
+    colours: dict[str, Colour] = {}
+    """For learners that should not have their usual colour."""
+
+    def check(self, tasks: Mapping[str, TaskDesign], learners: Collection[str]) -> None:
+        """Raise ValueError if a name or size is not the study's."""
+        check_names("report.colours", "learner", self.colours, learners)
+        for section, selections in (("tables", self.tables), ("figures", self.figures)):
+            for name, selection in selections.items():
+                where = f"report.{section}.{name}"
+                check_names(where, "task", selection.tasks, tasks)
+                check_names(where, "learner", selection.learners or (), learners)
+                sizes = {size for task in selection.tasks for size in tasks[task].sizes}
+                if unknown := [size for size in selection.sizes or () if size not in sizes]:
+                    raise ValueError(f"{where} names the size {unknown[0]}, which none of its tasks has")
