@@ -4,7 +4,7 @@ from os.path import commonprefix
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phonosweep.learners.subregular.induction import choose_direction, common_prefix, oriented, sosfia
+from phonosweep.learners.subregular.induction import Prefix, choose_direction, common_prefix, oriented, sosfia
 from phonosweep.transducers.skeleton import END, IslMachine
 
 SAME = {symbol: symbol for symbol in "abc"}
@@ -40,7 +40,7 @@ texts = st.text("abc", max_size=5)
 @given(st.dictionaries(texts, st.tuples(texts, texts), max_size=25), st.integers(1, 4))
 def test_each_tape_gets_what_the_definition_gives(sample, k):
     rows = [(word, *tapes) for word, tapes in sample.items()]
-    for tape, machine in enumerate(sosfia(rows, k, [SAME, SAME]), start=1):
+    for tape, machine in enumerate(sosfia(Prefix(rows), k, [SAME, SAME]), start=1):
         initial, writes = by_definition([(row[0], row[tape]) for row in rows], k)
         assert machine.initial == initial
         assert machine.unfaithful == {w: text for w, text in writes.items() if text != w[-1].strip(END)}
@@ -51,7 +51,8 @@ def test_a_random_isl_map_is_identified_from_all_short_words(data, k):
     windows = [*words("ab", [k]), *(state + END for state in words("ab", [k - 1]))]
     outputs = data.draw(st.dictionaries(st.sampled_from(windows), st.text("abc", min_size=1, max_size=2)))
     hidden = IslMachine(k, "", outputs)
-    [learned] = sosfia([(word, hidden.apply(word, word)) for word in words("ab", range(1, 8))], k, [SAME])
+    rows = [(word, hidden.apply(word, word)) for word in words("ab", range(1, 8))]
+    [learned] = sosfia(Prefix(rows), k, [SAME])
     for word in data.draw(st.lists(st.text("ab", min_size=8, max_size=20), min_size=5)):
         assert learned.apply(word, word) == hidden.apply(word, word)
 
@@ -60,7 +61,10 @@ def test_nasalisation_needs_fewer_unfaithful_transitions_from_the_right():
     """The machines drawn in Markowska (2025), with A for the nasal vowel."""
     rows = [(word, word.replace("am", "Am")) for word in words("amt", [1, 2, 3])]
     faithful = [{symbol: symbol for symbol in "amt"}]
-    [forwards], [backwards] = sosfia(rows, 2, faithful), sosfia(oriented(rows, "r2l"), 2, faithful)
+    [forwards], [backwards] = (
+        sosfia(Prefix(rows), 2, faithful),
+        sosfia(Prefix(oriented(rows, "r2l")), 2, faithful),
+    )
     assert forwards.unfaithful == {"a": "", "ma": "", "ta": "", "am": "Am", "at": "at", "a" + END: "a"}
     assert backwards.unfaithful == {"ma": "A"}
 

@@ -111,7 +111,7 @@ def test_fxf_finds_the_smallest_set_and_k_and_follows_the_heuristic():
 def test_where_nothing_fits_fxf_says_so_and_predicts_with_its_best_fit():
     pairs = pool(harmonize, "tai", 5)
     learner = fitted(FactoredLearner(max_k=2), pairs)
-    assert "Nothing fits within max_k = 2, max_features = 4 and max_sets = 48" in learner.describe()
+    assert "Nothing fits within max_k = 2, max_features = 4 and max_larger_sets = 8" in learner.describe()
     wrong = sum(
         word != pair.output
         for word, pair in zip(learner.predict([p.input for p in pairs]), pairs, strict=True)

@@ -54,6 +54,11 @@ class SearchSettings(Settings):
         return self.pool == "published" and self.k == 3
 
     @property
+    def factored(self) -> bool:
+        """Whether any analysis needs features."""
+        return self.analyses != ("segments",)
+
+    @property
     def pool_size(self) -> int:
         return complete_pool_size(len(self.alphabet), self.k) - self.thinned * len(self.alphabet) ** 4
 

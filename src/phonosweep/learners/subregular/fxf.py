@@ -1,9 +1,9 @@
 """The `fxf` learner: Markowska's factoring by feature, with the features' tapes recombined into segments."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, product, repeat, zip_longest
+from itertools import islice, repeat, zip_longest
 from typing import Any
 
 from rapidfuzz.distance import Levenshtein
@@ -15,7 +15,14 @@ from phonosweep.learners.subregular.factoring import (
     View,
     translate_all,
 )
-from phonosweep.learners.subregular.induction import Row, choose_direction, count_errors, oriented, sosfia
+from phonosweep.learners.subregular.induction import (
+    Prefix,
+    Row,
+    choose_direction,
+    count_errors,
+    oriented,
+    sosfia,
+)
 from phonosweep.learners.subregular.settings import NO_SEGMENT, Direction, FxfSettings
 from phonosweep.learners.subregular.sosfia import encode_function
 from phonosweep.phonology import ipa
@@ -48,41 +55,44 @@ class Factor:
 
 
 def learn_factor(sample: FeatureSample, target: int, settings: FxfSettings) -> Factor:
-    """The first machine that fits, simplest first, or else the one with the fewest errors.
+    """The machine with the fewest errors, then the fewest features, then the smallest k.
 
-    The simplest of all copies the feature.
+    The simplest of all copies the feature. A set of one or two is tried even if it is no function, since it
+    may be the best fit.
     """
     view = sample.view((target,))
     copy = IslMachine(k=1, initial="", unfaithful={})
     errors = count_errors(copy, sample.project(view, tapes=1), view.faithful[0], len(sample.inputs))
     best = Factor((target,), view, "l2r", copy, errors)
-    for features, view, direction, k, rows in _hypotheses(sample, target, settings) if errors else ():
-        [machine] = sosfia(rows, k, view.faithful[:1])
-        if (errors := count_errors(machine, rows, view.faithful[0], limit=best.errors)) < best.errors:
-            best = Factor(features, view, direction, machine, errors)
-            if not errors:
-                break
+    larger_left = settings.max_larger_sets
+    for size in range(1, settings.max_features + 1):
+        if not best.errors:
+            break
+        sets = list(sample.sets_of(target, size))
+        if size > 2:
+            sets.sort(key=lambda features: not set(best.features) <= set(features))
+            sets = list(
+                islice((features for features in sets if sample.is_function(features, tapes=1)), larger_left)
+            )
+            larger_left -= len(sets)
+        for features in sets:
+            best = _try_set(sample, features, best, settings)
     return best
 
 
-def _hypotheses(
-    sample: FeatureSample, target: int, settings: FxfSettings
-) -> Iterator[tuple[FeatureSet, View, Direction, int, Sequence[Row]]]:
-    """By size of set, then by k. A set of one or two is tried even if it is no function, as a best fit."""
-    sets_left = settings.max_sets
-    for size in range(1, settings.max_features + 1):
-        eligible = (
-            found for found in sample.sets_of(target, size) if size <= 2 or sample.is_function(found, tapes=1)
-        )
-        readings = []
-        for features in islice(eligible, sets_left):
-            sets_left -= 1
-            view = sample.view(features)
-            rows = sample.project(view, tapes=1)
-            for direction in _directions(rows, view, settings):
-                readings.append((features, view, direction, oriented(rows, direction)))
-        for k, (features, view, direction, read) in product(range(1, settings.max_k + 1), readings):
-            yield features, view, direction, k, read
+def _try_set(sample: FeatureSample, features: FeatureSet, best: Factor, settings: FxfSettings) -> Factor:
+    view = sample.view(features)
+    projected = sample.project(view, tapes=1)
+    for direction in _directions(projected, view, settings):
+        rows = oriented(projected, direction)
+        prefixes = Prefix(rows)
+        for k in range(1, settings.max_k + 1):
+            wins_ties = len(features) == len(best.features) and k < best.machine.k
+            if limit := best.errors + wins_ties:
+                [machine] = sosfia(prefixes, k, view.faithful[:1])
+                if (errors := count_errors(machine, rows, view.faithful[0], limit)) < limit:
+                    best = Factor(features, view, direction, machine, errors)
+    return best
 
 
 def _directions(rows: Sequence[Row], view: View, settings: FxfSettings) -> Sequence[Direction]:
@@ -145,7 +155,7 @@ class FactoredLearner:
                 bounds = self.settings
                 lines.append(
                     f"  Nothing fits within max_k = {bounds.max_k}, max_features = {bounds.max_features} and "
-                    f"max_sets = {bounds.max_sets}; this best fit misses {factor.errors} of {len(self.rows)} pairs."
+                    f"max_larger_sets = {bounds.max_larger_sets}; this best fit misses {factor.errors} of {len(self.rows)} pairs."
                 )
             lines += [f"  {line}" for line in machine.describe(factor.view.names, VALUE_NAMES)]
         lines.append(f"{len(self.chart.features) - len(self.factors)} features are copied.")

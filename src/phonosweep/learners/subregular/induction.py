@@ -3,6 +3,7 @@
 A sample is a list of rows. A row is an input and then its output on each tape, all as strings: segments
 have one tape, and a set of features has one for each feature.
 
+Prefix              a sample, as the common outputs of its inputs' prefixes
 sosfia              one machine for each tape
 common_prefix       the longest prefix that some strings share
 oriented            a sample as a direction reads it
@@ -10,8 +11,9 @@ choose_direction    Markowska's heuristic
 count_errors        how well a machine fits a sample
 """
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from phonosweep.learners.subregular.settings import Direction
 from phonosweep.transducers.skeleton import END, IslMachine, target
@@ -39,30 +41,41 @@ def common_outputs(rows: Sequence[Row]) -> Sequence[str]:
     return [common_prefix([row[tape] for row in rows]) for tape in range(1, len(rows[0]))]
 
 
-def sosfia(rows: Sequence[Row], k: int, faithful: Sequence[Faithful]) -> list[IslMachine]:
-    """Visit the states breadth first, each with the rows that begin with its access string.
+class Prefix:
+    """The rows whose inputs begin alike. Longer prefixes are split off when first asked for."""
+
+    def __init__(self, rows: Sequence[Row], length: int = 0) -> None:
+        self._rows, self._length = rows, length
+        self.common = common_outputs(rows) if rows else ()
+
+    @cached_property
+    def longer(self) -> list[tuple[str, "Prefix"]]:
+        """By next symbol, in code-point order. END leads to the word that is this prefix."""
+        by_symbol, start, stop = defaultdict(list), self._length, self._length + 1
+        for row in self._rows:
+            by_symbol[row[0][start:stop]].append(row)
+        return [(symbol or END, Prefix(by_symbol[symbol], stop)) for symbol in sorted(by_symbol)]
+
+
+def sosfia(sample: Prefix, k: int, faithful: Sequence[Faithful]) -> list[IslMachine]:
+    """Visit the states breadth first, each with its access string. `sample` is `Prefix(rows)`.
 
     A row is handled once for each access string that it begins with, so time is linear in the sample.
     """
-    start = common_outputs(rows) if rows else [""] * len(faithful)
     unfaithful: list[dict[str, str]] = [{} for _ in faithful]
-    visited = {""}
-    queue = deque([("", 0, rows, start)])
-    while queue:
-        state, depth, below, before = queue.popleft()
-        by_symbol = defaultdict(list)
-        for row in below:
-            by_symbol[row[0][depth : depth + 1]].append(row)
-        for symbol in sorted(by_symbol):
-            window, after = state + (symbol or END), common_outputs(by_symbol[symbol])
+    visited, queue = {""}, [("", sample)]
+    for state, access in queue:
+        for symbol, longer in access.longer:
+            window = state + symbol
             for tape, default in enumerate(faithful):
-                written = after[tape][len(before[tape]) :]
-                if written != (symbol and default[symbol]):
+                written = longer.common[tape][len(access.common[tape]) :]
+                if written != default.get(symbol, ""):
                     unfaithful[tape][window] = written
-            if symbol and (reached := target(window, k)) not in visited:
+            if symbol != END and (reached := target(window, k)) not in visited:
                 visited.add(reached)
-                queue.append((reached, depth + 1, by_symbol[symbol], after))
-    return [IslMachine(k, initial, arcs) for initial, arcs in zip(start, unfaithful, strict=True)]
+                queue.append((reached, longer))
+    initial = sample.common or [""] * len(faithful)
+    return [IslMachine(k, written, arcs) for written, arcs in zip(initial, unfaithful, strict=True)]
 
 
 def oriented(rows: Sequence[Row], direction: Direction) -> Sequence[Row]:

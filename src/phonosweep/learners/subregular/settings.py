@@ -25,7 +25,7 @@ class FxfSettings(Settings):
     max_k: int = Field(default=3, ge=1, le=16)
     max_features: int = Field(default=4, ge=1, le=6)
     """The most features that one machine reads, its target included."""
-    max_sets: int = Field(default=48, ge=1)
-    """The most feature sets on which SOSFIA is run for one target."""
+    max_larger_sets: int = Field(default=8, ge=0)
+    """The most sets of three or more features on which SOSFIA is run for one target."""
     direction: Direction | Literal["auto"] = "auto"
     """`auto` tries both, first the one that Markowska's heuristic picks."""

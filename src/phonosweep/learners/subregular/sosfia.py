@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from phonosweep.errors import InputError
-from phonosweep.learners.subregular.induction import Row, choose_direction, oriented, sosfia
+from phonosweep.learners.subregular.induction import Prefix, Row, choose_direction, oriented, sosfia
 from phonosweep.learners.subregular.settings import Direction, SosfiaSettings
 from phonosweep.phonology.chart import Chart
 from phonosweep.transducers.machine import Transducer
@@ -41,7 +41,7 @@ class Sosfia:
             else self.settings.direction
         )
         self.faithful = {symbol: symbol for symbol in sorted(set("".join([row[0] for row in rows])))}
-        [self.machine] = sosfia(oriented(rows, self.direction), self.settings.k, [self.faithful])
+        [self.machine] = sosfia(Prefix(oriented(rows, self.direction)), self.settings.k, [self.faithful])
 
     def predict(self, inputs: Sequence[Word]) -> list[Word]:
         step = 1 if self.direction == "l2r" else -1
