@@ -1,0 +1,238 @@
+"""The transformers' settings, and the work that must be done before one can be fine-tuned.
+
+TransformerSettings   a learner's section of a study file: a preset, and what overrides it
+prerequisites         the weights to fetch, the machines to make and the pretraining to run
+"""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    model_validator,
+)
+
+from phonosweep.settings import Settings, beside_study
+
+Kind = Literal["t5", "sip-fst", "sip-isl", "sip-tsl"]
+Precision = Literal["auto", "fp32", "bf16"]
+
+CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
+BYTE_VOCABULARY = 384
+"""The vocabulary size by which a ByT5 is known."""
+
+
+class WeightsSpec(Settings):
+    """A model on the Hugging Face hub or in a folder. A bare string is a folder if there is one."""
+
+    name: Annotated[str, Field(pattern=r"^\w[\w.-]*(/\w[\w.-]*)?$")] | None = None
+    revision: str | None = None
+    folder: Path | None = None
+    fingerprint: str | None = None
+    """Of the folder's contents, so that other weights in the same place are another spec."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _locate(cls, given: Any, info: ValidationInfo) -> Any:
+        if isinstance(given, str | Path):
+            local = re.match(r"[./~]", str(given)) or beside_study(Path(given), info).is_dir()
+            given = {"folder" if local else "name": str(given)}
+        if not isinstance(given, dict) or not isinstance(given.get("folder"), str | Path):
+            return given
+        folder = beside_study(Path(given["folder"]), info)
+        return {**given, "folder": folder, "fingerprint": given.get("fingerprint") or fingerprint(folder)}
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.name is None) == (self.folder is None) or (self.folder and self.revision):
+            raise ValueError("give either a hub name, with an optional revision, or a folder")
+        return self
+
+
+def fingerprint(folder: Path) -> str:
+    """A digest of 64 blocks of each file: quick on gigabytes, and changed by any training."""
+    digest = hashlib.sha256()
+    for path in (folder / CONFIG, folder / WEIGHTS):
+        if not path.is_file():
+            raise ValueError(f"there is no file {path}")
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for start in range(0, size, max(4096, size // 64)):
+                file.seek(start)
+                digest.update(file.read(4096))
+    return digest.hexdigest()[:16]
+
+
+class Size(Settings):
+    """The size of a compact model."""
+
+    d_model: PositiveInt = 64
+    d_ff: PositiveInt = 128
+    d_kv: PositiveInt = 16
+    num_heads: PositiveInt = 4
+    num_layers: PositiveInt = 2
+    num_decoder_layers: PositiveInt = 2
+    segments: Annotated[int, Field(ge=25)] = 77
+    """The most distinct segments that a training set may have."""
+
+
+class Machines(Settings):
+    """A stored set of random machines with their pairs."""
+
+    train: PositiveInt
+    test: PositiveInt
+    """The size of the test set, and of the development set."""
+    spare: NonNegativeInt = 0
+    pairs: PositiveInt
+    max_alphabet: Annotated[int, Field(ge=5, le=25)]
+    max_length: Annotated[int, Field(ge=4, le=100)]
+    plants: NonNegativeInt = 0
+    """Up to so many contexts of patterns are written into each input. With 0, inputs are random walks."""
+
+
+class Pretraining(Settings):
+    steps: PositiveInt
+    batch_size: PositiveInt
+    """Over all processes."""
+    learning_rate: PositiveFloat
+    muon_learning_rate: PositiveFloat | None
+    """For the blocks' matrices. Without it they take Adam, like everything else."""
+    decay: Annotated[float, Field(ge=0, le=1)]
+    """The last share of the steps, over which the rates fall to zero."""
+    warmup_steps: NonNegativeInt
+    max_gradient_norm: PositiveFloat = 1.0
+    seed: NonNegativeInt = 0
+    machines: Machines
+
+
+class FineTuning(Settings):
+    """The paper's recipe, for both presets."""
+
+    epochs: PositiveInt = 50
+    batch_size: PositiveInt = 32
+    learning_rate: NonNegativeFloat = 3e-4
+    prefix_learning_rate: NonNegativeFloat = 1.0
+    max_gradient_norm: PositiveFloat = 1.0
+    prefix_length: Annotated[int, Field(ge=1, le=256)] | None = None
+    """Left out, it is the checkpoint's own."""
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "compact": {
+        "size": {},
+        "pretraining": {
+            "steps": 3000,
+            "batch_size": 48,
+            "learning_rate": 7e-3,
+            "muon_learning_rate": 4e-3,
+            "decay": 0.5,
+            "warmup_steps": 50,
+            "machines": {
+                "train": 8000,
+                "test": 200,
+                "pairs": 8,
+                "max_alphabet": 12,
+                "max_length": 16,
+                "plants": 2,
+            },
+        },
+    },
+    "byt5": {
+        "backbone": {"name": "google/byt5-small"},
+        "pretraining": {
+            "steps": 133_334,  # 20 epochs of 200,000 pairs
+            "batch_size": 30,
+            "learning_rate": 5e-4,
+            "muon_learning_rate": None,
+            "decay": 0,
+            "warmup_steps": 0,
+            "machines": {
+                "train": 40_000,
+                "test": 1000,
+                "spare": 8000,
+                "pairs": 5,
+                "max_alphabet": 25,
+                "max_length": 35,
+            },
+        },
+    },
+}
+
+
+class TransformerSettings(Settings):
+    preset: Literal["compact", "byt5"] = "compact"
+    """A backbone implies byt5."""
+    backbone: WeightsSpec | None = None
+    """The T5 that pretraining starts from."""
+    checkpoint: WeightsSpec | None = None
+    """A model that is fine-tuned as it is, with no pretraining."""
+    size: Size | None = None
+    pretraining: Pretraining
+    fine_tuning: FineTuning = FineTuning()
+    precision: Precision = "auto"
+    """auto is bf16 for a backbone on hardware that has it, and fp32 otherwise."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        preset = given.get("preset", "byt5" if given.get("backbone") else "compact")
+        if not isinstance(preset, str) or preset not in PRESETS:
+            raise ValueError(f"the preset is compact or byt5, not {preset!r}")
+        if given.get("backbone") and given.get("checkpoint"):
+            raise ValueError("give a backbone to pretrain or a checkpoint to fine-tune, not both")
+        if given.get(foreign := "backbone" if preset == "compact" else "size") is not None:
+            raise ValueError(f"the {preset} preset takes no {foreign}")
+        defaults = dict(PRESETS[preset], preset=preset)
+        if given.get("checkpoint") or given.get("backbone"):
+            defaults.pop("backbone", None)
+        return _overridden(defaults, {key: value for key, value in given.items() if value is not None})
+
+
+def _overridden(defaults: Any, given: Any) -> Any:
+    if not (isinstance(defaults, dict) and isinstance(given, dict)):
+        return given
+    return defaults | {key: _overridden(defaults.get(key), value) for key, value in given.items()}
+
+
+class MachinesSpec(Machines):
+    family: Literal["fst", "isl", "tsl"]
+    seed: NonNegativeInt
+
+
+class PretrainingSpec(Settings):
+    kind: Kind
+    size: Size | None
+    """None for a backbone, whose own config says."""
+    recipe: Pretraining
+    precision: Precision
+
+
+class Prerequisites(NamedTuple):
+    weights: WeightsSpec | None
+    machines: MachinesSpec | None
+    pretraining: PretrainingSpec | None
+    """Where this is None, the fetched weights are what is fine-tuned."""
+
+
+def prerequisites(kind: Kind, settings: TransformerSettings) -> Prerequisites:
+    if settings.checkpoint or (kind == "t5" and settings.backbone):
+        return Prerequisites(settings.checkpoint or settings.backbone, None, None)
+    recipe = settings.pretraining
+    machines = MachinesSpec.model_validate(
+        recipe.machines.model_dump()
+        | {
+            "family": "isl" if kind == "t5" else kind.removeprefix("sip-"),  # t5 copies SIP-ISL's inputs
+            "seed": recipe.seed,
+        }
+    )
+    pretraining = PretrainingSpec(kind=kind, size=settings.size, recipe=recipe, precision=settings.precision)
+    return Prerequisites(settings.backbone, machines, pretraining)
