@@ -62,7 +62,7 @@ def mean_margins(samples: Sequence[np.ndarray], alphas: Sequence[float]) -> list
     variances = np.array([sample.var(ddof=1) for sample in centred]) / counts
     error = np.sqrt(variances.sum())
     if error < 1e-9:
-        # No spread to go by. A share of runs this large could all have been missed, and each might be off by 1.
+        # No spread to go by. This share of runs could have gone unseen, and each might be off by 1.
         return [1 - (alpha / 2) ** (1 / counts.min()) for alpha in alphas]
 
     rng, pivots = np.random.default_rng(SEED), []

@@ -110,7 +110,7 @@ def claim_verdicts(compared: pd.DataFrame) -> pd.DataFrame:
 
 
 def examples_needed(cells: pd.DataFrame, tasks: Mapping[str, TaskDesign], target: float) -> pd.DataFrame:
-    """The smallest size that was run at which the median reaches the target, with a 95% percentile interval."""
+    """The first size that was run at which the median reaches the target, with a 95% percentile interval."""
     rows = []
     for curve, own in _by_curve(cells).items():
         try:

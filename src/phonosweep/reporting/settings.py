@@ -3,14 +3,24 @@
 from collections.abc import Collection, Mapping
 from typing import Annotated
 
-from pydantic import Field, PositiveInt, StringConstraints
+from pydantic import AfterValidator, Field, PositiveInt, StringConstraints
 
 from phonosweep.evaluation.settings import Names, TaskDesign, check_names
 from phonosweep.settings import Settings, StudyFile
+from phonosweep.transducers.patterns import conflict, replacement_patterns
 
 FileStem = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=100)]
 TwoSymbols = Annotated[str, StringConstraints(min_length=2, max_length=2)]
 Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9A-Fa-f]{6}$")]
+
+
+def _local(replacements: dict[str, str]) -> dict[str, str]:
+    if conflict(replacement_patterns(replacements)):
+        raise ValueError("these patterns are not 2-ISL: one symbol is changed by both of its neighbours")
+    return replacements
+
+
+Replacements = Annotated[dict[TwoSymbols, TwoSymbols], AfterValidator(_local)]
 
 
 class Selection(Settings):
@@ -23,16 +33,16 @@ class Selection(Settings):
 
 
 class ReportSettings(Settings):
-    tables: dict[FileStem, Selection] = {}
+    tables: dict[FileStem, Selection] = Field(default_factory=dict)
     """Tasks that no table names go in one more, and likewise for figures."""
-    figures: dict[FileStem, Selection] = {}
-    transducers: dict[FileStem, dict[TwoSymbols, TwoSymbols]] = {}
+    figures: dict[FileStem, Selection] = Field(default_factory=dict)
+    transducers: dict[FileStem, Replacements] = Field(default_factory=dict)
     """Replacement patterns, such as {da: Da}, whose 2-ISL machines are drawn."""
     published: StudyFile | None = None
     """Figures to show beside the study's: task, learner, size, median, ci_low, ci_high."""
     target_informedness: float = Field(0.9, gt=0, le=1)
     """The report says how many examples each learner needs to reach this."""
-    colours: dict[str, Colour] = {}
+    colours: dict[str, Colour] = Field(default_factory=dict)
     """For learners that should not have their usual colour."""
 
     def check(self, tasks: Mapping[str, TaskDesign], learners: Collection[str]) -> None:

@@ -1,10 +1,10 @@
 """The canonical 2-ISL transducer of a set of patterns (Chandlee, Eyraud & Heinz 2014, section 5.1)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from phonosweep.transducers.canonical import minimise, onward
 from phonosweep.transducers.machine import Arc, Transducer
-from phonosweep.transducers.table import END, START, Pattern
+from phonosweep.transducers.table import END, OTHER, START, Pattern
 
 
 def conflict(patterns: Sequence[Pattern]) -> bool:
@@ -50,3 +50,13 @@ def isl_transducer(patterns: Sequence[Pattern], symbols: Iterable[str]) -> Trans
                 leaving[right] = Arc(written, plain[right].target)
         arcs.append(leaving)
     return minimise(onward(Transducer([*arcs, plain], finals)))
+
+
+def replacement_patterns(replacements: Mapping[str, str]) -> list[Pattern]:
+    """Patterns from replacements of two characters by two, such as {"da": "Da"}."""
+    return [Pattern(old[0], old[1], (new[0],), (new[1],)) for old, new in replacements.items()]
+
+
+def replacement_transducer(replacements: Mapping[str, str]) -> Transducer:
+    """Their machine, with OTHER for every symbol that they do not read (Elsner & Black, figure 5)."""
+    return isl_transducer(replacement_patterns(replacements), [*sorted(set("".join(replacements))), OTHER])

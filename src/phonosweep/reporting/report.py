@@ -1,0 +1,107 @@
+"""report.html: one page that needs no other file, no script and no network."""
+
+import base64
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+import pandas as pd
+
+from phonosweep.evaluation.comparisons import claim_verdicts
+from phonosweep.files import write_atomically
+from phonosweep.reporting import tables
+from phonosweep.reporting.formats import grid
+from phonosweep.reporting.results import Results, missing_note
+from phonosweep.transducers import drawing
+
+MAX_LISTED_ARCS = 40
+MAX_DESCRIPTION_LINES = 200
+EXAMPLES_PER_KIND = 2
+
+
+class Machine(NamedTuple):
+    title: str
+    picture: str | None
+    why_no_picture: str | None
+    arcs: pd.DataFrame | None
+
+
+def write_report(results: Results, folder: Path) -> None:
+    """The curves come from the figures that `write_figures` has put in the folder."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("phonosweep.reporting"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        grid=grid, number=tables.number, interval=tables.interval, comparison_label=tables.comparison_label
+    )
+    compared = results.compared
+    page = environment.get_template("report.html").render(
+        results=results,
+        unfinished=missing_note(results.cells),
+        missing=tables.missing_table(results),
+        claims=[
+            (claim, list(compared[compared["claim"] == claim.claim].itertuples()))
+            for claim in claim_verdicts(compared).itertuples()
+        ],
+        comparisons_caption=tables.comparison_table(results).caption,
+        needed=tables.needed_table(results),
+        figures=[
+            (name, selection, _data_uri((folder / "figures" / f"{name}.png").read_bytes(), "png"))
+            for name, selection in results.figure_selections().items()
+        ],
+        scores=tables.score_tables(results),
+        published_label=tables.PUBLISHED_LABEL,
+        simulation=tables.simulation_table(results),
+        descriptions=_descriptions(results),
+        machines=list(_machines(results)),
+        machine_legend=drawing.LEGEND,
+        errors=tables.error_table(results),
+        examples=_typical_errors(results),
+    )
+    write_atomically(folder / "report.html", page)
+
+
+def _data_uri(image: bytes, media_subtype: str) -> str:
+    return f"data:image/{media_subtype};base64,{base64.b64encode(image).decode()}"
+
+
+def _at_largest_size(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame[frame["size"] == frame.groupby(["task", "learner"])["size"].transform("max")]
+
+
+def _descriptions(results: Results) -> list[tuple]:
+    """What each learner made of each task at the largest size, with the first seed."""
+    largest = results.ordered(_at_largest_size(results.descriptions).sort_values("seed"))
+    found = []
+    for row in largest.drop_duplicates(["task", "learner"]).itertuples():
+        lines = row.text.splitlines()
+        found.append((row, "\n".join(lines[:MAX_DESCRIPTION_LINES]), len(lines) - MAX_DESCRIPTION_LINES))
+    return found
+
+
+def _machines(results: Results) -> Iterator[Machine]:
+    for title, machine in results.named_machines().items():
+        if reason := drawing.why_no_picture(machine):
+            arcs = list(islice(drawing.changing_arcs(machine), MAX_LISTED_ARCS + 1))
+            arcs[MAX_LISTED_ARCS:] = [("…", "", "", "")] * (len(arcs) - MAX_LISTED_ARCS)
+            yield Machine(
+                title, None, reason, pd.DataFrame(arcs, columns=["state", "input", "output", "next"])
+            )
+        else:
+            yield Machine(title, _data_uri(drawing.picture(machine, "svg"), "svg+xml"), None, None)
+
+
+def _typical_errors(results: Results) -> dict[str, pd.DataFrame]:
+    """For each task, the commonest errors of each kind at the largest size at which a learner made any."""
+    shown = ["learner", "size", "kind", "input", "target", "prediction"]
+    counted = _at_largest_size(results.error_examples).groupby(["task", *shown], dropna=False).size()
+    commonest = counted.sort_values(ascending=False, kind="stable").reset_index()
+    typical = commonest.groupby(["task", "learner", "kind"]).head(EXAMPLES_PER_KIND)
+    ordered = results.ordered(typical.sort_values("kind", kind="stable"))
+    return {task: rows[shown] for task, rows in ordered.groupby("task", sort=False)}
