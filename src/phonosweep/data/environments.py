@@ -18,7 +18,7 @@ from phonosweep.words import Word
 
 Environments = dict[str, list[Word]]
 
-ELSEWHERE = "elsewhere"
+_OTHER_TARGET, _TARGET_ELSEWHERE, _REST = "other target", "target elsewhere", "rest"
 _Test = Callable[[Word], bool]
 
 
@@ -50,10 +50,9 @@ def derived_environments(words: Sequence[Word], grammar: Grammar, minimum: int) 
         for index, (label, rewriter) in enumerate(zip(labels, grammar.rewriters, strict=True))
         for name, test in _near_misses(rewriter.process, grammar.resolver)
     ]
-    misses.sort(
-        key=lambda miss: miss[0].endswith("target elsewhere")
-    )  # the broadest test of each rule comes last
-    unchanged: Environments = {name: [] for name, _, _ in misses} | {ELSEWHERE: []}
+    # Broad tests go last, or one rule's would take the words that are near misses of the next.
+    misses.sort(key=lambda miss: (miss[0].endswith(_TARGET_ELSEWHERE), miss[0].endswith(_OTHER_TARGET)))
+    unchanged: Environments = {name: [] for name, _, _ in misses} | {_REST: []}
     fired: list[tuple[Word, list[int]]] = []
     counts = [0] * len(labels)
     for word in words:
@@ -61,9 +60,7 @@ def derived_environments(words: Sequence[Word], grammar: Grammar, minimum: int) 
         if (listed := grammar.listed(word) if grammar.exceptions else None) is not None:
             forms[-1] = listed
         if forms[-1] == word:
-            unchanged[next((name for name, index, test in misses if test(forms[index])), ELSEWHERE)].append(
-                word
-            )
+            unchanged[next((name for name, index, test in misses if test(forms[index])), _REST)].append(word)
         else:
             rules = [] if listed is not None else [i for i in range(len(labels)) if forms[i] != forms[i + 1]]
             fired.append((word, rules))
@@ -81,7 +78,7 @@ def _near_misses(process: Process, resolver: Resolver) -> Iterator[tuple[str, _T
     """Tests for the words that a slightly wrong version of the rule would change, the nearest first."""
     process = replace(process, rule=replace(process.rule, mode=Mode.SIMULTANEOUS))
     targets = tuple(test for rewrite in process.rewrites for test in rewrite.target)
-    needed = always_bound(targets + process.left + process.right)
+    needed = always_bound(process.left + process.right)
 
     def changes(left: Terms, right: Terms) -> _Test:
         variant = replace(process, left=left, right=right)
@@ -116,8 +113,8 @@ def _near_misses(process: Process, resolver: Resolver) -> Iterator[tuple[str, _T
     if any(map(_constrains, process.left + process.right)):
         if targets:
             other = replace(process, rewrites=(Rewrite((ANY,), ()),))
-            yield "other target", _lacking(changes((), ()), Rewriter(other, resolver).matches)
-        yield "target elsewhere", changes((), ())
+            yield _OTHER_TARGET, _lacking(changes((), ()), Rewriter(other, resolver).matches)
+        yield _TARGET_ELSEWHERE, changes((), ())
 
 
 def _lacking(has_target: _Test, has_context: _Test) -> _Test:

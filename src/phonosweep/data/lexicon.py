@@ -31,11 +31,10 @@ def read_lexicon(path: Path, chart: Chart | None = None) -> list[Word]:
     tagged = [len(cells) > 2 and bool(_UNIMORPH_TAGS.fullmatch(cells[2])) for _, cells in sample]
     unimorph = 2 * sum(tagged) > len(sample)
     start, column = (tagged.index(True), 1) if unimorph else _word_column(sample, path)
+    is_word = is_alphabetic if unimorph else _is_word
     lines: dict[str, int] = {}
     for line, cells in chain(sample[start:], rows):
-        if column < len(cells) and (
-            is_alphabetic(text := cells[column]) if unimorph else _is_word(text := cells[column])
-        ):
+        if column < len(cells) and is_word(text := cells[column]):
             lines.setdefault(text, line)
     if not lines:
         raise InputError("the file has no words", path)
@@ -54,7 +53,7 @@ def _is_word(text: str) -> bool:
 
 
 def _word_column(sample: list[Row], path: Path) -> tuple[int, int]:
-    """The first row of words, and their column: the one that a header names, or the first that is not numbers."""
+    """The first row of words, and their column: the one that a header names, or the first with letters."""
     start = 0
     for start, (_, cells) in enumerate(sample[:20]):
         names = [heading(cell) for cell in cells]

@@ -184,7 +184,7 @@ def _unnamed_columns(sample: list[Row], path: Path) -> _Columns:
     """Input, output and perhaps frequency, in that order. Signs of any other order are refused."""
     width = max(len(cells) for _, cells in sample)
     padded = (cells + [""] * (width + 2 - len(cells)) for _, cells in sample)
-    table = [column for column in zip(*padded, strict=True)]
+    table = list(zip(*padded, strict=True))
     start = next(index for index, column in enumerate(table) if any(column))
     before, after, third = table[start : start + 3]
     line = sample[0][0]
@@ -215,10 +215,14 @@ def _number_reader(cells: list[str]) -> Callable[[str], float]:
     """The column as a whole shows whether its commas and points mark decimals or thousands."""
     decimal_mark = None
     for cell in cells:
-        if not cell.isdigit() and _NUMBER.fullmatch(cell) and not _GROUPED.fullmatch(cell):
-            if marks := [mark for mark in cell if mark in ".,"]:
-                decimal_mark = marks[-1] if marks.count(marks[-1]) == 1 else ".,".replace(marks[-1], "")
-                break
+        if (
+            not cell.isdigit()
+            and _NUMBER.fullmatch(cell)
+            and not _GROUPED.fullmatch(cell)
+            and (marks := re.findall("[.,]", cell))
+        ):
+            decimal_mark = marks[-1] if marks.count(marks[-1]) == 1 else ".,".replace(marks[-1], "")
+            break
     mark = decimal_mark or "."
     group = re.escape(".,".replace(mark, ""))
     well_formed = re.compile(

@@ -4,7 +4,6 @@ pynini sees only numbers from a SymbolTable, never a user's text.
 
 SymbolTable   a label for each set of segments that some tests cannot tell apart
 recognizer    the minimal deterministic machine that says which patterns end at each point of a word
-compose       a cascade of transducers as one
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,11 +11,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import pynini
+import pywrapfst
 
 from phonosweep.errors import InputError
 from phonosweep.phonology.chart import chart_or_ipa
 from phonosweep.phonology.resolution import Resolver
-from phonosweep.phonology.terms import ANY, Choice, Edge, Repeat, Segments, Term, Terms, Test, walk
+from phonosweep.phonology.terms import ANY, Choice, Edge, OneOf, Repeat, Segments, Term, Terms, Test, walk
 
 MAX_STATES = 5_000
 MAX_ARCS = 200_000
@@ -25,9 +25,9 @@ MAX_TERMS = 200
 EDGE = 1  # 0 is the empty string to pynini
 
 Binding = tuple[tuple[str, str], ...]
-"""Values of Greek variables."""
+"""Values of Greek variables and of indices."""
 
-_ONE = pynini.Weight.one("tropical")
+_ONE = pywrapfst.Weight.one("tropical")
 
 
 class NewLabel(Exception):
@@ -42,20 +42,27 @@ class SymbolTable(dict[str, int]):
             raise InputError(f"this has too many parts to compile; the limit is {MAX_TERMS}")
         self._resolver = resolver
         self.tests = list(dict.fromkeys(term for term in walk(terms) if isinstance(term, Test)))
-        self._members = {
-            test: set(map(resolver.key, test.members)) for test in self.tests if isinstance(test, Segments)
-        }
         self._labels: dict[tuple[Binding | None, ...], int] = {}
-        named = (member for test in self._members for member in test.members)
-        for segment in (*resolver.alphabet, *named):
-            self._add(segment)
+        parts = [*self.tests]
+        for test in parts:
+            parts += test.tests if isinstance(test, OneOf) else ()
+        self.plain_tests = [test for test in parts if not isinstance(test, OneOf)]
+        named = (member for test in parts if isinstance(test, Segments) for member in test.members)
+        self.extend((*resolver.alphabet, *named))
+
+    def extend(self, segments: Iterable[str]) -> bool:
+        """Whether that took a new label."""
+        before = self.size
+        for segment in segments:
+            if segment not in self:
+                found = tuple(match(test, segment, self._resolver) for test in self.tests)
+                self[segment] = self._labels.setdefault(found, self.size)
+        return self.size > before
 
     def __missing__(self, segment: str) -> int:
-        before = self.size
-        label = self._add(segment)
-        if self.size > before:
+        if self.extend([segment]):
             raise NewLabel
-        return label
+        return self[segment]
 
     @property
     def size(self) -> int:
@@ -67,21 +74,23 @@ class SymbolTable(dict[str, int]):
         index = self.tests.index(test)
         return {label: bound for found, label in self._labels.items() if (bound := found[index]) is not None}
 
-    def _add(self, segment: str) -> int:
-        found = tuple(self._match(test, segment) for test in self.tests)
-        self[segment] = self._labels.setdefault(found, self.size)
-        return self[segment]
 
-    def _match(self, test: Test, segment: str) -> Binding | None:
-        if isinstance(test, Segments):
-            return () if (self._resolver.key(segment) in self._members[test]) != test.negated else None
-        if test == ANY:
-            return ()
-        chart = chart_or_ipa(self._resolver.chart)
-        if test.syllabic:
-            return () if chart.syllabic(segment) == test.syllabic else None
-        bound = test.bind(chart.values_of(segment))
-        return None if bound is None else tuple(bound.items())
+def match(test: Test, segment: str, resolver: Resolver) -> Binding | None:
+    """None if the segment fails the test."""
+    if isinstance(test, Segments):
+        return () if resolver.key(segment) in (test.members if resolver.chart else test.standard) else None
+    if isinstance(test, OneOf):
+        passed = [found for part in test.tests if (found := match(part, segment, resolver)) is not None]
+        if bool(passed) == test.negated:
+            return None
+        return (passed[0] if passed else ()) + (((test.index, segment),) if test.index else ())
+    if test == ANY:
+        return ()
+    chart = chart_or_ipa(resolver.chart)
+    if test.syllabic:
+        return () if chart.syllabic(segment) == test.syllabic else None
+    bound = test.bind(chart.values_of(segment))
+    return None if bound is None else tuple(bound.items())
 
 
 class _Labels(NamedTuple):
@@ -176,7 +185,7 @@ class _Builder:
         if self._arcs > MAX_ARCS:
             raise InputError(f"this is too large to compile; the limit is {MAX_ARCS:,} arcs")
         for label in labels:
-            self.fst.add_arc(source, pynini.Arc(label, label, _ONE, target))
+            self.fst.add_arc(source, pywrapfst.Arc(label, label, _ONE, target))
 
     def follow(self, pattern: Pattern, state: int) -> int:
         """Add the pattern's paths from a state, and return the one at which they end."""

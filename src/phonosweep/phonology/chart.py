@@ -8,7 +8,8 @@ read_chart      a user's chart files, merged
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 
 from phonosweep.errors import InputError
@@ -16,6 +17,9 @@ from phonosweep.phonology import ipa
 from phonosweep.phonology.ipa import Values
 from phonosweep.phonology.spelling import TILDE, clean
 from phonosweep.phonology.tables import Row, read_rows
+
+MAX_SEGMENTS = 10_000
+MAX_FEATURES = 1_000
 
 BOUNDARIES = (".", "-", "+", "=")
 """Marks of syllables and morphemes. Any word may hold them, and they have no features."""
@@ -150,7 +154,12 @@ class _IpaChart(Chart):
 
 def chart_or_ipa(chart: Chart | None) -> Chart:
     """Where rules get `features`, `values_of`, `changed` and `syllabic` from."""
-    return chart or _IpaChart(ipa.features(), {})
+    return chart or _ipa_chart()
+
+
+@cache
+def _ipa_chart() -> Chart:
+    return _IpaChart(ipa.features(), {})
 
 
 def default_chart(segments: Iterable[str]) -> Chart:
@@ -182,6 +191,7 @@ _VALUES = {
     **dict.fromkeys(("-", "−", "–", "—", "‐", "‑", "－", "-1", "−1", "-1.0"), "-"),
     **dict.fromkeys(("0", "0.0", "?", ""), "0"),
 }
+_TOO_LARGE = f"the chart is too large; the limit is {MAX_SEGMENTS:,} segments and {MAX_FEATURES:,} features"
 _EDGE_MARKS = ("<", ">", "#", "⋊", "⋉")
 
 
@@ -193,6 +203,9 @@ def _entries(path: Path) -> Iterator[tuple[int, str, str, str]]:
     """(line, segment, feature, value) for each cell, whichever way the chart runs."""
     (header_line, header), body = _header_and_body(path)
     across = _feature_likeness([cells[0] for _, cells in body]) > _feature_likeness(header[1:])
+    counts = (len(header) - 1, len(body))
+    if counts[not across] > MAX_SEGMENTS or counts[across] > MAX_FEATURES:
+        raise InputError(_TOO_LARGE, path)
     entries = []
     for line, (label, *cells) in body:
         for column, cell in enumerate(cells + [""] * (len(header) - 1 - len(cells)), 1):
@@ -219,7 +232,8 @@ def _entries(path: Path) -> Iterator[tuple[int, str, str, str]]:
 
 def _header_and_body(path: Path) -> tuple[Row, list[Row]]:
     """The header is the row above the first row of values. Titles, notes and columns of text are left out."""
-    rows = list(read_rows(path))
+    if len(rows := list(islice(read_rows(path), 2 * MAX_SEGMENTS))) == 2 * MAX_SEGMENTS:
+        raise InputError(_TOO_LARGE, path)
     if all(len(cells) == 1 for _, cells in rows):
         rows = [(line, cells[0].split()) for line, cells in rows]
     first = next((index for index, (_, cells) in enumerate(rows) if _holds_values(cells)), None)

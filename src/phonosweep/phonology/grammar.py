@@ -28,9 +28,13 @@ class Grammar:
         """The word may hold any segments. A site whose result is no segment raises InputError."""
         if self.exceptions and (listed := self.listed(word)) is not None:
             return listed
-        for rewriter in self.rewriters:
-            word = rewriter.apply(word)
-        return word
+        form = word
+        try:
+            for rewriter in self.rewriters:
+                form = rewriter.apply(form)
+        except InputError as fault:
+            raise _in_word(fault, word) from None
+        return form
 
     def listed(self, word: Word) -> Word | None:
         """The output of an exception, which no rule touches."""
@@ -40,8 +44,11 @@ class Grammar:
         """The word, then its form after each rule."""
         forms = [word]
         exempt = bool(self.exceptions) and self.listed(word) is not None
-        for rewriter in self.rewriters:
-            forms.append(word if exempt else rewriter.apply(forms[-1]))
+        try:
+            for rewriter in self.rewriters:
+                forms.append(word if exempt else rewriter.apply(forms[-1]))
+        except InputError as fault:
+            raise _in_word(fault, word) from None
         return forms
 
     def check_fires(self, words: Iterable[Word]) -> None:
@@ -56,6 +63,10 @@ class Grammar:
             raise process.error(
                 f"the rule '{process.rule.text}' never fires: it changes no word of the lexicon"
             )
+
+
+def _in_word(fault: InputError, word: Word) -> InputError:
+    return InputError(f"in '{''.join(word[:40])}', {fault.message}", fault.source, fault.line, fault.column)
 
 
 def compile_grammar(rules: Sequence[Rule], alphabet: Iterable[str], chart: Chart | None = None) -> Grammar:
@@ -76,7 +87,7 @@ def compile_grammar(rules: Sequence[Rule], alphabet: Iterable[str], chart: Chart
                 raise InputError(f"there are too many rules; the limit is {MAX_RULES:,}")
             else:
                 rewriters.append(Rewriter(resolver.process(rule), resolver))
-                if chart:
+                if chart and not rule.where_possible:
                     rewriters[-1].check_results()
         except InputError as fault:
             raise InputError(fault.message, rule.source, rule.line, fault.column or rule.column) from None

@@ -2,7 +2,8 @@
 
 parse_rules, read_rules   a rule file
 parse_pattern             a regular expression over segments
-quote                     any segment, as a rule may write it
+quote, quote_feature      any segment or feature, as a rule may write it
+exception_line            a listed word
 """
 
 import re
@@ -22,6 +23,7 @@ from phonosweep.phonology.terms import (
     Bundle,
     Choice,
     Edge,
+    Marked,
     Members,
     Mode,
     Quoted,
@@ -30,13 +32,14 @@ from phonosweep.phonology.terms import (
     Terms,
     Text,
 )
+from phonosweep.words import Word
 
 MAX_LINE_CHARACTERS = 10_000
 MAX_NESTING = 20
 MAX_COUNT = 50  # in a pattern's {m,n}
 
 _ARROW = r"[-–—=]*>|[→⟶⇒➔➝➞⟹\uf0e0]"  # the last is what Word makes of -->
-_RESERVED = r'\s\[\]{}(),;*#_\/>→⟶⇒➔➝➞⟹\uf0e0"“”'
+_RESERVED = r'\s\[\]{}(),;*!¬#_\/>→⟶⇒➔➝➞⟹\uf0e0"“”'
 _LETTER = r"[^\W\d_α-ω]"
 
 _BUNDLES = rf"""
@@ -53,13 +56,15 @@ LEFT_PARENTHESIS: "("
 """
 
 _RULES = rf"""
-start: side ARROW side environment direction -> rule
+start: side ARROW side environment marks -> rule
      | EXCEPT side ARROW side -> exception
 environment: ("/" terms FOCUS terms)?
-direction: (";" DIRECTION)?
+marks: (";" MARK (("," | ";") MARK)*)?
 side: term+ -> terms
 terms: term*
-?term: atom | atom (STAR | ZERO) -> repeat
+?term: indexed | indexed (STAR | ZERO) -> repeat
+?indexed: negated | negated INDEX -> index | LONE_INDEX -> lone_index
+?negated: atom | NOT atom -> complement
 ?atom: TEXT -> text
      | QUOTED -> quoted
      | EDGE -> edge
@@ -70,8 +75,11 @@ EXCEPT.2: /except:/
 ARROW.2: /{_ARROW}/
 FOCUS: /_+/
 LEFT_BRACE: "{{"
-DIRECTION: /\w[\w -]*/
-TEXT: /(?:[^-–—={_RESERVED}]|[-–—=](?![-–—=]{{0,5}}>))+/
+NOT: /[!¬]/
+INDEX.3: /(?<![\s({{,>→\/_])@\d+/
+LONE_INDEX.2: /@\d+/
+MARK: /\w[\w -]*/
+TEXT: /(?:[^-–—=@{_RESERVED}]|@(?!\d)|[-–—=](?![-–—=]{{0,5}}>))+/
 ZERO.2: /(?<=[\]}})])[0₀]/
 """
 
@@ -98,18 +106,20 @@ _DIRECTIONS = {
     **dict.fromkeys(("lefttoright", "rightward", "ltr", "l2r"), Mode.LEFT_TO_RIGHT),
     **dict.fromkeys(("righttoleft", "leftward", "rtl", "r2l"), Mode.RIGHT_TO_LEFT),
 }
+_MARKS_HINT = "the marks after a semicolon are left-to-right, right-to-left and where possible"
 _COMMENT_OR_QUOTE = re.compile(r'"(?:[^"\\]|\\.)+"|“[^”]+”|(//.*)')
 
 
 @dataclass(frozen=True)
 class Rule:
-    """One line of a rule file, as typed. An exception has its input as `target` and its output as `change`."""
+    """One line of a rule file. An exception has its input as `target` and its output as `change`."""
 
     target: Terms
     change: Terms
     left: Terms
     right: Terms
     mode: Mode
+    where_possible: bool
     text: str
     source: Path | str | None
     line: int
@@ -127,9 +137,9 @@ def parse_rules(text: str, source: Path | str | None = None) -> list[Rule]:
             _check_length(line)
             line = _COMMENT_OR_QUOTE.sub(lambda found: "" if found[1] else found[0], clean(line)).rstrip()
             if typed := line.lstrip():
-                target, change, left, right, mode = _parse(_RULES, line, _rule_hint)
+                target, change, left, right, mode, lenient = _parse(_RULES, line, _rule_hint)
                 column = len(line) - len(typed) + 1
-                rules.append(Rule(target, change, left, right, mode, typed, source, number, column))
+                rules.append(Rule(target, change, left, right, mode, lenient, typed, source, number, column))
         except InputError as fault:
             raise InputError(fault.message, source, number, fault.column or 1) from None
     return rules
@@ -145,7 +155,19 @@ def quote(segment: str) -> str:
     """The segment itself where that can only mean this one segment, and otherwise in quotation marks."""
     if len(segment) == 1 and (segment.isalpha() or segment in ".+") and segment not in "CVØ":
         return segment
-    return '"' + segment.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return _in_quotes(segment)
+
+
+def quote_feature(name: str) -> str:
+    return name if name.isascii() and name.isalpha() else _in_quotes(name)
+
+
+def exception_line(word: Word, output: Word) -> str:
+    return "except: " + " -> ".join(" ".join(map(quote, side)) or "0" for side in (word, output))
+
+
+def _in_quotes(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _check_length(line: str) -> None:
@@ -174,8 +196,8 @@ def _rule_hint(line: str, expected: set[str]) -> str:
             return f"close the bracket with {mark}"
     if "FOCUS" in expected:
         return "the context needs one _ where the target stands"
-    if "DIRECTION" in expected:
-        return "write left-to-right or right-to-left after the semicolon"
+    if "MARK" in expected:
+        return _MARKS_HINT
     return "a rule reads 'target -> change / left _ right', with 0 for nothing"
 
 
@@ -204,23 +226,35 @@ def _choice(options: tuple[Terms, ...], column: int) -> Choice:
 
 @v_args(inline=True)
 class _Builder(Transformer):
-    def rule(self, target: Terms, _: Token, change: Terms, context: tuple[Terms, Terms], mode: Mode) -> tuple:
-        return target, change, *context, mode
+    def rule(self, target: Terms, _: Token, change: Terms, context: tuple, marks: tuple) -> tuple:
+        return target, change, *context, *marks
 
     def exception(self, _: Token, word: Terms, __: Token, output: Terms) -> tuple:
-        return word, output, (), (), Mode.EXCEPTION
+        return word, output, (), (), Mode.EXCEPTION, False
 
     def environment(self, left: Terms = (), _: Token | None = None, right: Terms = ()) -> tuple[Terms, Terms]:
         return left, right
 
-    def direction(self, name: Token | None = None) -> Mode:
-        if name is None:
-            return Mode.SIMULTANEOUS
-        if mode := _DIRECTIONS.get(re.sub(r"[ -]|iterat\w*", "", name.lower())):
-            return mode
-        raise InputError(
-            f"'{name}' is no direction; write left-to-right or right-to-left", column=_column(name)
-        )
+    def marks(self, *marks: Token) -> tuple[Mode, bool]:
+        mode, where_possible = Mode.SIMULTANEOUS, False
+        for mark in marks:
+            name = re.sub(r"[ -]|iterat\w*", "", mark.lower())
+            if name == "wherepossible":
+                where_possible = True
+            elif name in _DIRECTIONS and mode is Mode.SIMULTANEOUS:
+                mode = _DIRECTIONS[name]
+            else:
+                raise InputError(f"did not expect '{mark}'; {_MARKS_HINT}", column=_column(mark))
+        return mode, where_possible
+
+    def complement(self, mark: Token, term: Any) -> Marked:
+        return Marked(term, True, None, _column(mark))
+
+    def index(self, term: Any, index: Token) -> Marked:
+        return Marked(term, False, str(index), term.column)
+
+    def lone_index(self, index: Token) -> Marked:
+        return self.index(self.anything(index), index)
 
     def terms(self, *terms: Any) -> Terms:
         return terms

@@ -1,4 +1,4 @@
-"""Regular expressions over segments. They compile to deterministic machines, so none can take long to match."""
+"""Regular expressions over segments. As deterministic machines, they match in linear time."""
 
 from collections.abc import Sequence
 

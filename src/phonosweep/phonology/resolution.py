@@ -21,8 +21,10 @@ from phonosweep.phonology.terms import (
     Bundle,
     Choice,
     Edge,
+    Marked,
     Members,
     NaturalClass,
+    OneOf,
     Quoted,
     Repeat,
     Segments,
@@ -31,6 +33,7 @@ from phonosweep.phonology.terms import (
     Test,
     Text,
     always_bound,
+    variables,
     walk,
 )
 from phonosweep.words import Word
@@ -43,9 +46,10 @@ _ANY_NUMBER = ("0", "₀")
 
 
 class Changed(NamedTuple):
-    """The target's segment at a position, with some features set. With no position, it is a new segment."""
+    """A segment with some features set."""
 
-    position: int | None
+    source: int | str | None
+    """A position in the target, an index such as @1, or None for a new segment."""
     features: NaturalClass
 
 
@@ -89,10 +93,9 @@ class Resolver:
                 raise InputError("repetition belongs in the context", column=term.column)
         bound = always_bound(target + left + right)
         for term in walk(change):
-            for _, variable, _ in term.agreements if isinstance(term, NaturalClass) else ():
-                if variable not in bound:
-                    message = f"{variable} needs a value from the target, or from a part of the context that is always there"
-                    raise InputError(message, column=term.column)
+            if unbound := variables(term) - bound:
+                message = f"{min(unbound)} needs a value from the target or an obligatory part of the context"
+                raise InputError(message, column=term.column)
         rewrites = tuple(self._rewrite(*pair) for pair in _paired(target, change))
         if len({bool(rewrite.target) for rewrite in rewrites}) > 1:
             raise InputError(
@@ -124,7 +127,10 @@ class Resolver:
                 return [Segments((self._segment(segment, column),), column=column)]
             case Members(text, negated, column):
                 pieces = (piece for part in text.split() for piece, _ in self._pieces(Text(part, column)))
-                return [Segments(tuple(self._segment(piece, column) for piece in pieces), negated, column)]
+                members = Segments(tuple(self._segment(piece, column) for piece in pieces), column)
+                return [OneOf((members,), negated, column=column)]
+            case Marked():
+                return self._marked(term)
             case Bundle():
                 return [self._natural_class(term)]
             case Choice(options):
@@ -134,6 +140,19 @@ class Resolver:
                     raise InputError("there is no segment here to repeat", column=term.column)
                 return [*resolved[:-1], replace(term, term=resolved[-1])]
         return [term]
+
+    def _marked(self, marked: Marked) -> list[Term]:
+        """Of letters typed together, ! takes the first and an index the last."""
+        found = self._resolve(marked.term)
+        position = 0 if marked.negated else -1
+        options = _strings(_merged((found[position],))) if found and _is_plain(found[position]) else [()]
+        if any(len(option) != 1 for option in options):
+            raise InputError("! and @ go with one segment, a class, or a set of those", column=marked.column)
+        tests = tuple(test for (test,) in options)
+        if always_bound(tests) and (marked.negated or len(tests) > 1):
+            raise InputError("a variable cannot stand inside this; -α is its opposite", column=marked.column)
+        found[position] = OneOf(tests, marked.negated, marked.index, marked.column)
+        return found
 
     def _is_nothing(self, term: Text) -> bool:
         # A bare 0 never changes its meaning with the words at hand; the segment is written "0".
@@ -149,7 +168,7 @@ class Resolver:
             elif piece in _ANY_NUMBER and (after_class or (piece == "₀" and found and not known)):
                 found[-1] = Repeat(found[-1], column=found[-1].column)
             elif after_class and not known and piece[0] in "123456789₁₂₃₄₅₆₇₈₉":
-                raise InputError("classes take no index or count; for one or more, write C C0", column=column)
+                raise InputError("write C C0 for one or more, or C@1 for an index", column=column)
             else:
                 found.append(Segments((self._segment(piece, column),), column=column))
         return found
@@ -212,6 +231,12 @@ class Resolver:
             if isinstance(term, Segments):
                 output.append(term.members[0])
                 continue
+            if isinstance(term, OneOf):
+                if not term.index or isinstance(inner := term.tests[0], OneOf) or len(term.tests) > 1:
+                    raise InputError("the change must say which segment to write", column=term.column)
+                copy = Changed(term.index, inner) if isinstance(inner, NaturalClass) else inner.members[0]
+                output.append(copy)
+                continue
             alike = [position for position, test in enumerate(target) if test == term]
             if term.syllabic and len(alike) == 1:
                 position: int | None = alike[0]
@@ -226,9 +251,7 @@ class Resolver:
                     "name the segment to insert, or give its features and a chart", column=term.column
                 )
             else:
-                message = (
-                    "cannot tell which segment of the target this stands for; move the others to the context"
-                )
+                message = "cannot tell which segment of the target this stands for; mark both with @1"
                 raise InputError(message, column=term.column)
             output.append(Changed(position, term))
         return Rewrite(target, tuple(output))
@@ -252,13 +275,17 @@ def _longest_first(letters: list[str], known: dict[str, str], longest: int) -> l
     return pieces
 
 
+def _is_plain(term: Term) -> bool:
+    return not any(isinstance(part, Edge | Repeat) for part in walk((term,)))
+
+
 def _paired(target: Terms, change: Terms) -> list[tuple[tuple[Test, ...], tuple[Test, ...]]]:
-    """Each string of tests that the target stands for, with its change. Sets on both sides pair off in order."""
+    """Each string of tests that the target stands for, with its change. Two sets pair off in order."""
     changes = _strings(change)
     if len(changes) == 1:
         return [(string, changes[0]) for string in _strings(_merged(target))]
     if len(targets := _strings(target)) != len(changes):
-        message = f"the change lists {len(changes)} results for {len(targets)} in the target; they pair off in order"
+        message = f"the change lists {len(changes)} results, but the target lists {len(targets)}"
         raise InputError(message, column=change[0].column)
     return list(zip(targets, changes, strict=True))
 

@@ -5,14 +5,15 @@ the word backwards and finds the cases whose target and right context start at e
 forwards and finds those whose left context ends there. So time is linear in the word, whatever the rule.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from phonosweep.errors import InputError
+from phonosweep.phonology import ipa
 from phonosweep.phonology.automata import NewLabel, SymbolTable, labelled, recognizer
 from phonosweep.phonology.chart import chart_or_ipa
 from phonosweep.phonology.resolution import Changed, Process, Resolver, Rewrite
-from phonosweep.phonology.terms import Mode, NaturalClass, Terms, mirrored
+from phonosweep.phonology.terms import Mode, always_bound, mirrored, variables
 from phonosweep.words import Word
 
 MAX_CASES = 2_000
@@ -32,9 +33,8 @@ class Rewriter:
         self.backwards = process.rule.mode is Mode.RIGHT_TO_LEFT
         self.iterates = process.rule.mode is not Mode.SIMULTANEOUS
         targets = tuple(dict.fromkeys(test for rewrite in process.rewrites for test in rewrite.target))
-        self._terms: Terms = process.left + process.right
         try:
-            self.table = SymbolTable(self._terms + targets, resolver)
+            self.table = SymbolTable(process.left + process.right + targets, resolver)
         except InputError as fault:
             raise process.error(fault.message) from None
         self._compile()
@@ -43,7 +43,7 @@ class Rewriter:
         process, table = self.process, self.table
         matches = {test: table.matches(test) for test in table.tests}
         rewrites = sorted(process.rewrites, key=lambda rewrite: -len(rewrite.target))
-        self._cases, behind, ahead = [], [], []
+        cases, behind, ahead = [], [], []
         for bound in self._bindings():
             labels = {
                 test: [
@@ -54,7 +54,7 @@ class Rewriter:
                 for test, found in matches.items()
             }
             for rank, rewrite in enumerate(rewrites):
-                self._cases.append((rank, _Case(rewrite, bound)))
+                cases.append((rank, _Case(rewrite, bound)))
                 left, target, right = process.left, rewrite.target, process.right
                 before, after = (
                     (mirrored(right), left + target) if self.backwards else (left, mirrored(target + right))
@@ -62,10 +62,10 @@ class Rewriter:
                 behind.append(labelled(before, labels))
                 ahead.append(labelled(after, labels))
         try:
-            self.behind = recognizer(tuple(behind), table.size)
-            self.ahead = recognizer(tuple(ahead), table.size)
+            self.behind, self.ahead = (recognizer(tuple(side), table.size) for side in (behind, ahead))
         except InputError as fault:
             raise process.error(fault.message) from None
+        self._cases = cases
         self._winners: dict[int, list[_Case]] = {}
         self._outputs: dict[tuple[int, Word], Word] = {}
 
@@ -73,7 +73,7 @@ class Rewriter:
         """The values that the variables can take together. One in an optional part may have none."""
         bindings: list[dict[str, str]] = [{}]
         for test in self.table.tests:
-            if isinstance(test, NaturalClass) and test.agreements:
+            if variables(test):
                 offered = [dict(values) for values in dict.fromkeys(self.table.matches(test).values())]
                 joined = {frozenset(bound.items()): bound for bound in bindings}
                 for bound in bindings:
@@ -85,23 +85,27 @@ class Rewriter:
                             f"the variables make too many cases; the limit is {MAX_CASES:,}"
                         )
                 bindings = list(joined.values())
-        return bindings
+        needed = always_bound(self.process.left + self.process.right)
+        return [bound for bound in bindings if needed <= bound.keys()] or [{}]
+
+    def admit(self, segments: Iterable[str]) -> int:
+        """Make the machines ready for these segments, and return the number of labels."""
+        if self.table.extend(segments):
+            self._compile()
+        return self.table.size
 
     def apply(self, word: Word) -> Word:
         while True:
             try:
                 return self._scan(word[::-1])[::-1] if self.backwards else self._scan(word)
             except NewLabel:
+                self.table.extend(word)
                 self._compile()
 
     def matches(self, word: Word) -> bool:
         """Whether the word has a site, even one that the rule leaves as it is."""
-        while True:
-            try:
-                labels = [self.table[segment] for segment in (word[::-1] if self.backwards else word)]
-                break
-            except NewLabel:
-                self._compile()
+        self.admit(word)
+        labels = [self.table[segment] for segment in (word[::-1] if self.backwards else word)]
         state, steps, found = self.behind
         for label, ahead in zip([*labels, 0], self._look_ahead(labels), strict=True):
             if ahead & found[state]:
@@ -158,15 +162,27 @@ class Rewriter:
         """What a site writes, after `target_length`. Both words run in the direction of reading."""
         if (written := self._outputs.get((cases, target))) is None:
             step = -1 if self.backwards else 1
-            results = list(dict.fromkeys(self._write(case, target[::step]) for case in self._winners[cases]))
-            if len(results) > 1 and self._strict:
-                one, other = ("".join(result) for result in results[:2])
-                raise self.process.error(
-                    f"the context matches in two ways, giving '{one}' and '{other}'; "
-                    "say which segments it may skip, as with C0"
-                )
-            written = self._outputs[cases, target] = results[0][::step]
+            try:
+                written = self._only_result(self._winners[cases], target[::step])[::step]
+            except InputError:
+                if self.process.rule.where_possible:
+                    written = target
+                elif self._strict:
+                    raise
+                else:
+                    written = (*target[1:], f"? {target[:1]}")
+            self._outputs[cases, target] = written
         return written
+
+    def _only_result(self, cases: list[_Case], target: Word) -> Word:
+        results = list(dict.fromkeys(self._write(case, target) for case in cases))
+        if len(results) > 1:
+            one, other = ("".join(result) for result in results[:2])
+            raise self.process.error(
+                f"the context matches in two ways, giving '{one}' and '{other}'; "
+                "say which segments it may skip, as with C0"
+            )
+        return results[0]
 
     def _write(self, case: _Case, target: Word) -> Word:
         written = []
@@ -174,12 +190,11 @@ class Rewriter:
             if isinstance(item, str):
                 written.append(item)
                 continue
-            segment = None if item.position is None else target[item.position]
-            change = item.features.written(case.bound)
-            results = self._results(segment, change)
-            if len(results) != 1 and self._strict:
+            source, change = item.source, item.features.written(case.bound)
+            segment = target[source] if isinstance(source, int) else case.bound[source] if source else None
+            if len(results := self._results(segment, change)) != 1:
                 raise self.process.error(self._no_result(segment, change, results), item.features.column)
-            written.append(results[0] if results else f"{segment} ?")
+            written += results
         return tuple(written)
 
     def _results(self, segment: str | None, change: dict[int, str]) -> list[str]:
@@ -201,15 +216,14 @@ class Rewriter:
 
         wanted = bundle(change) if segment is None else f"'{segment}' made {bundle(change)}"
         if results:
-            return f"{wanted} may be {' or '.join(results[:8])}; name the result, or tell them apart by a feature"
+            return f"{wanted} may be {' or '.join(results[:8])}; name the result"
+        old = chart.values_of(segment or "")
         differences = {
             name: {
-                i: value
-                for i, value in enumerate(values)
-                if value != change.get(i, chart.values_of(segment)[i])
+                i: value for i, value in enumerate(chart.values_of(name)) if value != change.get(i, old[i])
             }
-            for name, values in chart.values.items()
-            if segment and all(values[i] == value for i, value in change.items())
+            for name in (chart.values or ipa.letters() if segment else ())
+            if all(chart.values_of(name)[i] == value for i, value in change.items())
         }
         nearest = min(differences, key=lambda name: len(differences[name]), default=None)
         hint = (
@@ -231,11 +245,13 @@ class Rewriter:
     def _feature_changes(self) -> Iterator[tuple[Changed, str | None, dict[int, str]]]:
         for rewrite in self.process.rewrites:
             for item in rewrite.output:
-                if isinstance(item, Changed) and not item.features.agreements:
-                    if item.position is None:
+                if isinstance(item, Changed) and not (
+                    item.features.agreements or isinstance(item.source, str)
+                ):
+                    if item.source is None:
                         yield item, None, item.features.written({})
                         continue
-                    labels = self.table.matches(rewrite.target[item.position])
+                    labels = self.table.matches(rewrite.target[item.source])
                     for segment, label in self.table.items():
                         if label in labels:
                             yield item, segment, item.features.written({})

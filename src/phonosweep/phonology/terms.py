@@ -1,7 +1,7 @@
 """The parts of rules and patterns.
 
-The parser gives Text, Quoted, Bundle and Members. `resolution` turns those into the two kinds of test on
-one segment, Segments and NaturalClass. Edge, Choice and Repeat arrange either.
+The parser gives Text, Quoted, Bundle, Members and Marked. `resolution` turns those into the tests on one
+segment: Segments, NaturalClass and OneOf. Edge, Choice and Repeat arrange either.
 """
 
 from collections.abc import Iterator, Mapping
@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
+
+from phonosweep.phonology.spelling import standard
 
 
 class Mode(Enum):
@@ -54,12 +56,23 @@ class Members:
 
 
 @dataclass(frozen=True)
-class Segments:
-    """One of these segments or, if negated, any other."""
+class Marked:
+    """A term with ! before it, or an index such as @1 after it."""
 
+    term: "Term"
+    negated: bool
+    index: str | None
+    column: int
+
+
+@dataclass(frozen=True)
+class Segments:
     members: tuple[str, ...]
-    negated: bool = False
     column: int = field(default=1, compare=False)
+
+    @cached_property
+    def standard(self) -> frozenset[str]:
+        return frozenset(map(standard, self.members))
 
 
 class Agreement(NamedTuple):
@@ -100,6 +113,16 @@ class NaturalClass:
 
 
 @dataclass(frozen=True)
+class OneOf:
+    """A segment that passes one of the tests or, if negated, none. An index is a variable for the segment."""
+
+    tests: tuple["Test", ...]
+    negated: bool = False
+    index: str | None = None
+    column: int = field(default=1, compare=False)
+
+
+@dataclass(frozen=True)
 class Edge:
     column: int = field(default=1, compare=False)
 
@@ -113,8 +136,12 @@ class Choice:
 
     @cached_property
     def depth(self) -> int:
-        inner = (term.term if isinstance(term, Repeat) else term for terms in self.options for term in terms)
-        return 1 + max((term.depth for term in inner if isinstance(term, Choice)), default=0)
+        def depth_of(term: Term) -> int:
+            if isinstance(term, Repeat | Marked):
+                return depth_of(term.term)
+            return term.depth if isinstance(term, Choice) else 0
+
+        return 1 + max((depth_of(term) for terms in self.options for term in terms), default=0)
 
 
 @dataclass(frozen=True)
@@ -125,8 +152,8 @@ class Repeat:
     column: int = field(default=1, compare=False)
 
 
-Test = Segments | NaturalClass
-Term = Text | Quoted | Bundle | Members | Test | Edge | Choice | Repeat
+Test = Segments | NaturalClass | OneOf
+Term = Text | Quoted | Bundle | Members | Marked | Test | Edge | Choice | Repeat
 Terms = tuple[Term, ...]
 
 ANY = NaturalClass()
@@ -154,12 +181,17 @@ def mirrored(terms: Terms) -> Terms:
     return tuple(map(mirror, reversed(terms)))
 
 
+def variables(term: Term) -> set[str]:
+    """The Greek variables and indices that every match of the term gives a value."""
+    match term:
+        case NaturalClass():
+            return {agreement.variable for agreement in term.agreements}
+        case OneOf(tests, _, index):
+            return always_bound(tests) | ({index} if index else set())
+        case Choice(options):
+            return set.intersection(*map(always_bound, options))
+    return set()
+
+
 def always_bound(terms: Terms) -> set[str]:
-    """The variables that every match of the terms gives a value."""
-    bound: set[str] = set()
-    for term in terms:
-        if isinstance(term, NaturalClass):
-            bound |= {agreement.variable for agreement in term.agreements}
-        elif isinstance(term, Choice):
-            bound |= set.intersection(*map(always_bound, term.options))
-    return bound
+    return set().union(*map(variables, terms))
