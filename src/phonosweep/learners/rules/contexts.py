@@ -1,0 +1,270 @@
+"""The neighbours of a rule in the search.
+
+Thousands are scored at once: a count of the symbols at each slot, times the matrix of classes. These
+scores are estimates from a sample of the sites, and only choose which rules are judged in full.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from phonosweep.learners.rules.inventory import bits
+from phonosweep.learners.rules.prior import ANYWHERE_BITS, STEP_BITS, TIER_BITS, Prior
+from phonosweep.learners.rules.problem import Candidate, Problem
+from phonosweep.learners.rules.rule import Context, Match, Place, Rule, Step, Steps
+from phonosweep.learners.rules.tape import LEFT, RIGHT
+
+Score = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+"""Of the exceptions saved, those made, and the rule's cost."""
+
+_REACH = 3  # segments beyond the context so far
+_MAX_WINDOW = 24
+_SAMPLE = 128  # sites that gain, and as many that lose
+_TIER_SAMPLE = 512
+_SHORTLIST = 4
+
+
+class Contexts:
+    def __init__(self, prior: Prior, longest: int) -> None:
+        self._prior, self._classes, self._inventory = prior, prior.classes, prior.inventory
+        self._length = max(_REACH, min(longest + 1, _MAX_WINDOW))
+        classes, everything = self._classes, self._inventory.any
+        basic = classes.sets[: classes.basic]
+        tiers = [members for members in basic if members < everything]
+        tiers += [everything & ~members for members in tiers if members.bit_count() > 1]
+        self._tiers = list(dict.fromkeys(tiers))
+        self._tier_costs = np.array([prior.tier(Step(everything, tier)) for tier in self._tiers], np.float32)
+        self._tier_keys = self._keys(self._tiers)
+        self._anywhere = np.array([[members == tier for members in basic] for tier in self._tiers])
+        self._vowels = self._inventory.syllabic("+")
+
+    def _keys(self, tiers: list[int]) -> np.ndarray:
+        """For each distance, symbol and tier, a number that is least for the tier's nearest member."""
+        inventory = self._inventory
+        stops = inventory.rows([tier | inventory.edge_bit for tier in tiers]).T
+        kind = np.min_scalar_type((self._length + 1) * inventory.width)
+        keys = np.arange(self._length * inventory.width, dtype=kind).reshape(self._length, -1, 1)
+        return np.where(stops, keys, kind.type(self._length * inventory.width + inventory.foreign)).reshape(
+            -1, len(tiers)
+        )
+
+    def _nearest(self, window: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        """The nearest symbol on each tier, with a row for each tier."""
+        width = self._inventory.width
+        least = keys.take(window + width * np.arange(len(window))[:, None], axis=0).min(axis=0)
+        return (least - least // width * width).T
+
+    def _window(self, found: Match, side: int) -> np.ndarray:
+        return found.tapes[side].window(found.positions[side][-1], side, self._length)
+
+    def _extensions(self, found: Match, side: int, window: np.ndarray) -> Iterator[tuple[Steps, np.ndarray]]:
+        """The likeliest slots beyond the context: the steps that lead to each, and its symbols."""
+        inventory, tape, vowels = self._inventory, found.tapes[side], self._vowels
+        for distance in range(_REACH):
+            yield (Step(inventory.any),) * (distance + 1), window[distance]
+        if 0 < vowels < inventory.any:
+            first = tape.step(found.positions[side][-1], side, vowels)
+            symbols = tape.symbols[first]
+            yield (Step(inventory.any, vowels),), symbols
+            second = np.full(len(first), inventory.foreign)
+            inside = symbols != inventory.edge
+            second[inside] = tape.symbols[tape.step(first[inside], side, vowels)]
+            yield (Step(vowels, vowels), Step(inventory.any, vowels)), second
+
+    def _path_cost(self, steps: Steps) -> float:
+        passed = sum(self._classes.cost(step.members) for step in steps[:-1])
+        return passed + sum(STEP_BITS + self._prior.tier(step) for step in steps)
+
+    def narrowed(
+        self, problem: Problem, candidate: Candidate, scores: Sequence[tuple[Score, int]]
+    ) -> list[Rule]:
+        """For each way of scoring, so many of the best rules that have one more condition."""
+        rule, classes = candidate.rule, self._classes
+        kept, weights = _sample(candidate.benefits, _SAMPLE)
+        found, losing = candidate.match.take(kept), candidate.benefits[kept] < 0
+        weights *= np.abs(candidate.benefits[kept])
+        class_costs = self._prior.context_classes(rule)
+
+        # A slot is a rule with a place to fill, the symbols there, and what each class would add to the cost.
+        slots: list[tuple[Rule, Place | None]] = []
+        symbols, costs = [], []
+        for place in rule.places():
+            slots.append((rule, place))
+            symbols.append(problem.stage.tape.symbols[found.sites] if place is None else found.symbols(place))
+            own = classes.costs if place is None else class_costs
+            costs.append(np.maximum(own - classes.cost(rule.members(place)), 1))
+        open_sides, on_tiers = [], []
+        for side, steps in enumerate(rule.context.sides):
+            if not (steps and steps[-1].members & self._inventory.edge_bit):
+                window = self._window(found, side)
+                open_sides.append(side)
+                on_tiers.append(self._nearest(window, self._tier_keys))
+                for path, there in self._extensions(found, side, window):
+                    slots.append((rule.with_side(side, steps + path), (side, len(steps) + len(path) - 1)))
+                    symbols.append(there)
+                    costs.append(class_costs + self._path_cost(path))
+        counts = self._counts(np.vstack([*symbols, *on_tiers]), losing, weights)
+        basic = classes.basic
+        tier_costs = np.where(self._anywhere, np.float32(ANYWHERE_BITS), self._tier_costs[:, None])
+        tier_costs += class_costs[:basic] + STEP_BITS
+        blocks = [
+            (*(counts[:, : len(slots)] @ classes.matrix), np.array(costs)),
+            (
+                *(counts[:, len(slots) :] @ classes.matrix[:, :basic]),
+                np.tile(tier_costs, (len(open_sides), 1)),
+            ),
+        ]
+
+        def built(slot: int, members: int) -> Rule:
+            if slot < len(slots):
+                base, place = slots[slot]
+                return base.with_members(place, members & rule.members(place) if base is rule else members)
+            side, tier = divmod(slot - len(slots), len(self._tiers))
+            side = open_sides[side]
+            return rule.with_side(side, (*rule.context.sides[side], Step(members, self._tiers[tier])))
+
+        rules = []
+        harmed = counts[1, 0].sum()
+        useless = [(helped <= 0) | (still >= harmed * 0.9999) for helped, still, _ in blocks]
+        for score, count in scores:
+            values = [
+                score(helped, still, cost + np.float32(candidate.cost)) for helped, still, cost in blocks
+            ]
+            for table, unwanted in zip(values, useless, strict=True):
+                np.putmask(table, unwanted, -np.inf)
+            choices = np.concatenate([table.argmax(axis=1) for table in values])
+            best = np.concatenate([table.max(axis=1) for table in values])
+            top = np.argsort(-best, kind="stable")[:count]
+            rules += [
+                built(slot, classes.sets[choices[slot]]) for slot in top.tolist() if best[slot] > -np.inf
+            ]
+        return rules
+
+    def _counts(self, symbols: np.ndarray, losing: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The weight of each symbol in each row: at the sites that gain, and at those that lose."""
+        size = len(symbols) * self._inventory.width
+        bins = symbols + np.arange(0, size, self._inventory.width)[:, None] + size * losing
+        counts = np.bincount(bins.ravel(), np.tile(weights, len(symbols)), 2 * size)
+        return counts.astype(np.float32).reshape(2, len(symbols), -1)
+
+    def reclassed(self, problem: Problem, rule: Rule, place: Place | None) -> list[Rule]:
+        """The rule with another class at a place: a new one, or the old with some segments more or fewer."""
+        inventory, classes, members = self._inventory, self._classes, rule.members(place)
+        last = place and place != rule.context.source and place[1] == len(rule.context.sides[place[0]]) - 1
+        widest = inventory.any | (inventory.edge_bit if last else 0)
+        found = problem.match(rule.with_members(place, widest))
+        benefits = problem.benefits[problem.kinds[found.sites], found.sources(rule.context)]
+        symbols = problem.stage.tape.symbols[found.sites] if place is None else found.symbols(place)
+        net = problem.price * np.bincount(symbols, benefits, inventory.width).astype(np.float32)
+        inside = inventory.row(members)
+        costs = (
+            classes.costs if place is None else self._prior.context_classes(rule.with_members(place, widest))
+        )
+        new, more, fewer = (np.stack((net, net * ~inside, -net * inside)) @ classes.matrix - costs).argmax(
+            axis=1
+        )
+        options = (
+            classes.sets[new],
+            members | classes.sets[more],
+            members & ~classes.sets[fewer],
+            bits(np.flatnonzero(net > 0)),
+        )
+        return [rule.with_members(place, option & widest) for option in options if option & widest]
+
+    def sources(self, problem: Problem) -> list[Rule]:
+        """Rules that do no more than say where the change's source is."""
+        everything, options = self._inventory.any, []
+        for side in (LEFT, RIGHT):
+            rule = Rule(problem.change, everything, Context(iterates=side))
+            found = problem.match(rule)
+            needy = problem.best[problem.kinds[found.sites]] > 0
+            kept, weights = _sample(np.where(needy, 1, -1), _SAMPLE)
+            found = found.take(kept)
+            window = self._window(found, side)
+            paths, symbols = map(list, zip(*self._extensions(found, side, window), strict=True))
+            paths += [(Step(everything, tier),) for tier in self._tiers]
+            costs = [*map(self._path_cost, paths[: len(symbols)]), *(self._tier_costs + STEP_BITS)]
+            benefits = problem.benefits[
+                problem.kinds[found.sites], np.vstack([*symbols, self._nearest(window, self._tier_keys)])
+            ]
+            # A wrong result where a change is needed rules a source out; elsewhere a condition may yet prevent it.
+            gains = problem.price * (benefits @ (weights * np.where(needy[kept], 1, 0.02))) - costs
+            for gain, path in zip(gains.tolist(), paths, strict=True):
+                options.append((gain, side, path))
+        options.sort(key=lambda option: -option[0])
+        return [
+            Rule(
+                problem.change,
+                everything,
+                Context(source=(side, len(path) - 1), iterates=iterates).with_side(side, path),
+            )
+            for _, side, path in options[:_SHORTLIST]
+            for iterates in (side, None)
+        ]
+
+    def retiered(self, problem: Problem, rule: Rule, side: int) -> list[Rule]:
+        """The rule with the last step of one side on another tier."""
+        inventory, classes, context = self._inventory, self._classes, rule.context
+        *inner, last = context.sides[side]
+        found = problem.match(rule.with_side(side, tuple(inner)))
+        benefits = problem.benefits[problem.kinds[found.sites]]
+        if context.source != (side, len(inner)):
+            benefits = benefits[np.arange(len(benefits)), found.sources(context)][:, None]
+        kept, weights = _sample(np.where(benefits.max(axis=1) > 0, 1, benefits.min(axis=1)), _TIER_SAMPLE)
+        window = self._window(found.take(kept), side)
+        worth = np.broadcast_to(
+            benefits[kept] * (problem.price * weights)[:, None], (len(kept), inventory.width)
+        )
+
+        def gains(steps: list[Step]) -> np.ndarray:
+            symbols = self._nearest(window, self._keys([step.tier or 0 for step in steps]))
+            accepted = np.take_along_axis(inventory.rows([step.members for step in steps]), symbols, axis=1)
+            return (worth[np.arange(len(kept)), symbols] * accepted).sum(axis=1)
+
+        tier = inventory.any if last.tier is None else last.tier
+        triggers = last.members & tier
+        toggled = gains(
+            [Step(last.members, tier ^ flip) for flip in (0, *(1 << n for n in range(inventory.count)))]
+        )
+        effects = np.zeros(inventory.width, np.float32)
+        effects[: inventory.count] = toggled[1:] - toggled[0]
+        on_tier = inventory.row(tier)
+        added, dropped = np.argsort(
+            classes.costs - np.stack((effects * ~on_tier, effects * on_tier)) @ classes.matrix, kind="stable"
+        )[:, :_SHORTLIST]
+        near = [tier | classes.sets[index] for index in added] + [
+            tier & ~classes.sets[index] for index in dropped
+        ]
+        near += [tier ^ bits(np.flatnonzero(effects > 0)), triggers]
+        near = [members & inventory.any for members in near]
+        steps = [Step(last.members, members) for members in near if 0 < members < inventory.any]
+        listed = [Step(last.members, members) for members in self._tiers]
+        if last.members < inventory.any:
+            listed += [Step(last.members, members | last.members) for members in self._tiers]
+        if listed:
+            best = np.argsort(np.resize(self._tier_costs, len(listed)) - gains(listed), kind="stable")
+            steps += [listed[index] for index in best[:_SHORTLIST]]
+        if last.tier == last.members:
+            seen = np.zeros((len(kept), inventory.width), np.float32)
+            seen[np.arange(len(kept)), window] = 1
+            seen[:, inventory.edge] = 0
+            members = (
+                classes.sets[(worth[:, 0] @ (seen @ classes.matrix > 0) - classes.costs).argmax()]
+                & inventory.any
+            )
+            steps += [Step(members, members)] * bool(members)
+        steps = [
+            step._replace(tier=None) if step.tier == inventory.any else step
+            for step in (*steps, Step(last.members))
+        ]
+        return [rule.with_side(side, (*inner, step)) for step in dict.fromkeys(steps)]
+
+
+def _sample(benefits: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """Evenly spaced sites that gain and that lose, and how many sites each stands for."""
+    kept, weights = [], []
+    for group in (np.flatnonzero(benefits > 0), np.flatnonzero(benefits < 0)):
+        taken = min(len(group), limit)
+        kept.append(group[np.arange(taken) * len(group) // max(taken, 1)])
+        weights.append(np.full(taken, len(group) / max(taken, 1)))
+    return np.concatenate(kept), np.concatenate(weights)

@@ -1,0 +1,141 @@
+"""The training pairs, and how far a tape is from them."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+import numpy as np
+
+from phonosweep.learners.rules.alignment import Edits, Numbers
+from phonosweep.learners.rules.inventory import Inventory
+from phonosweep.learners.rules.tape import Strings, Tape
+
+_HALF_RIGHT = 0.5  # on the way from the input to the output, so that another rule can finish the change
+_SPOILED = 1.25  # changed to the wrong thing, which is harder to mend than not changed at all
+
+
+def feature_distances(inventory: Inventory) -> np.ndarray:
+    """In how many features two segments differ. It is NaN where one of them has none."""
+    values = np.array(inventory.values).reshape(inventory.count, len(inventory.chart.features))
+    distances = (values[:, None] != values[None]).sum(axis=2).astype(float)
+    distances[~inventory.featured] = distances[:, ~inventory.featured] = np.nan
+    return distances
+
+
+class Evidence:
+    """`had` and `wanted` hold the string of each cell in the input and in the output."""
+
+    def __init__(
+        self, pairs: Sequence[tuple[Numbers, Numbers]], edits: Sequence[Edits], inventory: Inventory
+    ) -> None:
+        self.inventory = inventory
+        longer = sorted({string for cells in edits for string in cells.values() if len(string) > 1})
+        self.strings = Strings(inventory, longer)
+        self.tape = self._tape([word for word, _ in pairs])
+        self.words = len(pairs)
+        self.had = self._contents(self.tape)
+        self.wanted = self.had.copy()
+        starts = 2 * np.flatnonzero(self.tape.symbols == inventory.edge) + 2
+        for start, cells in zip(starts.tolist(), edits, strict=False):
+            for cell, string in cells.items():
+                self.wanted[start + cell] = self.strings.number[string]
+        self.word_of = starts.searchsorted(np.arange(len(self.had)), "right") - 1
+        self._distances = np.full((len(self.strings.spelled),) * 2, np.nan)
+        self._distances[: inventory.count, : inventory.count] = feature_distances(inventory)
+        self._keys = np.random.default_rng(0).integers(2**63, size=(2, 4096), dtype=np.uint64) * 2 + 1
+        self._outputs = self.hashes(self._tape([output for _, output in pairs]))
+
+    def _tape(self, words: Sequence[Numbers]) -> Tape:
+        edge = self.inventory.edge
+        symbols = np.array([edge, *(symbol for word in words for symbol in (*word, edge))], np.int32)
+        return Tape(symbols, 2 * np.arange(len(symbols)) + 1, self.inventory, self.strings)
+
+    def _contents(self, tape: Tape) -> np.ndarray:
+        contents = np.full(2 * len(self.tape.symbols), self.inventory.nothing, np.int32)
+        contents[tape.cells] = tape.symbols
+        crowded = np.unique(tape.cells[1:][tape.cells[1:] == tape.cells[:-1]])
+        bounds = zip(tape.cells.searchsorted(crowded), tape.cells.searchsorted(crowded, "right"), strict=True)
+        strings = (tuple(tape.symbols[start:end].tolist()) for start, end in bounds)
+        contents[crowded] = [self.strings.number.get(string, self.inventory.foreign) for string in strings]
+        return contents
+
+    def hashes(self, tape: Tape) -> np.ndarray:
+        """One for each word."""
+        edges = np.flatnonzero(tape.symbols == self.inventory.edge)
+        offsets = np.arange(edges[-1]) - edges[:-1].repeat(np.diff(edges))
+        terms = self._keys[0].take(tape.symbols[:-1], mode="wrap") * self._keys[1].take(offsets, mode="wrap")
+        return np.add.reduceat(terms, edges[:-1])
+
+    def error(self, cells: np.ndarray, contents: np.ndarray) -> np.ndarray:
+        """How wrong these contents are for these cells, in exceptions."""
+        had, wanted, distances = self.had[cells], self.wanted[cells], self._distances
+        between = distances[had, contents] + distances[contents, wanted] == distances[had, wanted]
+        inserted = (had == self.inventory.nothing) & (np.maximum(contents, wanted) < self.inventory.count)
+        missed = (contents == had) | (wanted == had)
+        return (contents != wanted) * np.where(
+            missed, 1.0, np.where(between | inserted, _HALF_RIGHT, _SPOILED)
+        )
+
+    def errors(self, tape: Tape) -> np.ndarray:
+        """The error of every cell. A word that comes out right has none, whatever its alignment."""
+        contents = self._contents(tape)
+        wrong = np.flatnonzero(contents != self.wanted)
+        if tape.cells is not self.tape.cells:
+            wrong = wrong[(self.hashes(tape) != self._outputs)[self.word_of[wrong]]]
+        errors = np.zeros(len(contents))
+        errors[wrong] = self.error(wrong, contents[wrong])
+        return errors
+
+
+class Stage:
+    """A point in the order of rules, and what the whole grammar gets wrong: all that a new rule is judged by."""
+
+    def __init__(self, evidence: Evidence, tape: Tape, errors: np.ndarray) -> None:
+        self.evidence, self.tape, self._errors = evidence, tape, errors
+        self.kinds = cache(self._kinds)
+
+    def cells(self, sites: np.ndarray, inserts: bool) -> np.ndarray:
+        return self.tape.gaps(sites) if inserts else self.tape.cells[sites]
+
+    def needs(self, inserts: bool) -> np.ndarray:
+        """The sites that should change and that the grammar gets wrong."""
+        sites = self.tape.sites(inserts)
+        sites = sites[self._errors[self.cells(sites, inserts)] > 0]
+        return sites[self.benefits(sites, self.wanted(sites, inserts), inserts) > 0]
+
+    @cached_property
+    def _hashes(self) -> np.ndarray:
+        return self.evidence.hashes(self.tape)
+
+    def words_at(self, sites: np.ndarray) -> bytes:
+        """A fingerprint of the words that hold these sites, as they are at this stage."""
+        return self._hashes[self.evidence.word_of[self.tape.cells[sites]]].tobytes()
+
+    def wanted(self, sites: np.ndarray, inserts: bool) -> np.ndarray:
+        return self.evidence.wanted[self.cells(sites, inserts)]
+
+    def benefits(self, sites: np.ndarray, results: np.ndarray, inserts: bool) -> np.ndarray:
+        """The exceptions saved by writing the results, if later rules left them alone.
+
+        Undoing an earlier rule saves nothing: that rule must narrow, or the word is an exception.
+        """
+        evidence, cells = self.evidence, self.cells(sites, inserts)
+        benefits = self._errors[cells] - evidence.error(cells, results)
+        benefits = np.where(evidence.had[cells] == evidence.wanted[cells], np.minimum(benefits, 0), benefits)
+        if inserts:
+            benefits = np.where(self.tape.cells[sites - 1] == cells, -1.0, benefits)
+        return benefits * (results != self.tape.holding(sites, inserts))
+
+    def _kinds(self, inserts: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Sites that any result helps or harms alike: a site of each kind, each position's kind, and their counts."""
+        evidence, sites = self.evidence, self.tape.sites(inserts)
+        cells, size = self.cells(sites, inserts), len(evidence.strings.spelled)
+        holding = self.tape.cells[sites - 1] == cells if inserts else self.tape.symbols[sites]
+        keys = (4 * self._errors[cells]).astype(int)
+        for part in (holding, evidence.had[cells], evidence.wanted[cells]):
+            keys = keys * size + part
+        _, first, inverse, counts = np.unique(
+            keys, return_index=True, return_inverse=True, return_counts=True
+        )
+        kinds = np.zeros(len(self.tape.symbols), int)
+        kinds[sites] = inverse
+        return sites[first], kinds, counts

@@ -1,0 +1,100 @@
+"""All the words end to end, at one stage of a derivation."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from phonosweep.learners.rules.inventory import Inventory
+
+LEFT, RIGHT = 0, 1
+
+
+class Strings:
+    """What a cell can hold, by number: a symbol, nothing, or one of the longer strings that outputs need."""
+
+    def __init__(self, inventory: Inventory, longer: Sequence[tuple[int, ...]]) -> None:
+        self.spelled = [*((symbol,) for symbol in range(inventory.width)), (), *longer]
+        self.number = {string: number for number, string in enumerate(self.spelled)}
+        self.lengths = np.array([len(string) for string in self.spelled])
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.flat = np.array([symbol for string in self.spelled for symbol in string], np.int32)
+
+
+class Tape:
+    """Edges stand between words and at both ends. `cells` says which cell of the input each symbol fills."""
+
+    def __init__(
+        self, symbols: np.ndarray, cells: np.ndarray, inventory: Inventory, strings: Strings
+    ) -> None:
+        self.symbols, self.cells, self.inventory, self.strings = symbols, cells, inventory, strings
+        self._tiers: dict[int, np.ndarray] = {}
+
+    def sites(self, inserts: bool) -> np.ndarray:
+        """Every position that a rule can rewrite, or insert before."""
+        return (
+            np.arange(1, len(self.symbols))
+            if inserts
+            else np.flatnonzero(self.symbols < self.inventory.count)
+        )
+
+    def holding(self, sites: np.ndarray, inserts: bool) -> np.ndarray:
+        return np.full(len(sites), self.inventory.nothing) if inserts else self.symbols[sites]
+
+    def step(self, positions: np.ndarray, side: int, tier: int | None) -> np.ndarray:
+        """The next position to one side of each of these. On a tier, that is its next member or the edge."""
+        if tier is None:
+            return positions + (1 if side == RIGHT else -1)
+        if tier not in self._tiers:
+            self._tiers[tier] = np.flatnonzero(
+                self.inventory.row(tier | self.inventory.edge_bit)[self.symbols]
+            )
+        members = self._tiers[tier]
+        return members[
+            members.searchsorted(positions, "right") if side == RIGHT else members.searchsorted(positions) - 1
+        ]
+
+    def window(self, positions: np.ndarray, side: int, length: int) -> np.ndarray:
+        """The symbols to one side, one row for each distance. Nothing in a class lies beyond the edge."""
+        distances = np.arange(1, length + 1)[:, None]
+        edges = self.step(positions, side, 0)
+        symbols = self.symbols.take(
+            positions + distances if side == RIGHT else positions - distances, mode="clip"
+        )
+        symbols[distances > np.abs(edges - positions)] = self.inventory.foreign
+        return symbols
+
+    def gaps(self, sites: np.ndarray) -> np.ndarray:
+        """The cell that an insertion before each site fills."""
+        return (self.cells[sites - 1] + 1) & ~1
+
+    def rewritten(self, sites: np.ndarray, results: np.ndarray, inserts: bool) -> "Rewritten":
+        """The tape with strings written in place of, or just before, some positions."""
+        strings = self.strings
+        lengths = strings.lengths[results]
+        if not inserts and (lengths == 1).all():
+            symbols = self.symbols.copy()
+            symbols[sites] = results
+            return Rewritten(Tape(symbols, self.cells, self.inventory, strings), None)
+        sizes = np.ones(len(self.symbols), int)
+        sizes[sites] = lengths + inserts
+        starts = np.concatenate(([0], sizes.cumsum()))
+        symbols, cells = self.symbols.repeat(sizes), self.cells.repeat(sizes)
+        within = np.arange(lengths.sum()) - (lengths.cumsum() - lengths).repeat(lengths)
+        written = starts[sites].repeat(lengths) + within
+        symbols[written] = strings.flat[strings.starts[results].repeat(lengths) + within]
+        if inserts:
+            cells[written] = self.gaps(sites).repeat(lengths)
+        return Rewritten(Tape(symbols, cells, self.inventory, strings), starts)
+
+
+class Rewritten(NamedTuple):
+    tape: Tape
+    starts: np.ndarray | None
+    """Where each old position's symbols start, with one more for the end. None if nothing moved."""
+
+    def anchors(self, sites: np.ndarray, side: int, inserts: bool) -> np.ndarray:
+        """The position from which each old site's context is read outwards."""
+        if side == LEFT:
+            return sites if self.starts is None else self.starts[sites]
+        return (sites if self.starts is None else self.starts[sites + 1] - 1) - inserts
