@@ -9,6 +9,7 @@ A result is what `evaluation.search.run.run_case` returns. A published figure is
 keys, which cover its pairs, k, batches and features, are those of the published case.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import sqrt
@@ -36,8 +37,8 @@ STREAM = "features, one stream"
 PRUNED = {"segments": "pruned segments (answer known)", "features": "pruned features (answer known)"}
 
 _LEGEND = (
-    "Ours is the mean ± SD of the runs. In brackets is the published figure, marked * if it is more than three "
-    "standard errors from ours."
+    "Ours is the mean ± SD of the runs. In brackets is the published figure, marked * if it is more than "
+    "three standard errors from ours."
 )
 
 
@@ -61,7 +62,7 @@ def searches_frame(results: Iterable[Result]) -> pd.DataFrame:
 def search_machines(results: Iterable[Result]) -> dict[str, Transducer]:
     """A machine whose stem ends `-r2l` reads and writes words backwards."""
     return {
-        f"{row['case']}-{row['features']}-{row['direction']}": Transducer(
+        re.sub(r"[^\w+-]", "_", f"{row['case']}-{row['features']}-{row['direction']}"): Transducer(
             [
                 {symbol: Arc(tuple(output), to) for symbol, (output, to) in arcs.items()}
                 for arcs in row["arcs"]
@@ -187,8 +188,8 @@ def _overview(cases: Sequence[_Case]) -> Table:
     }
     return _table(
         _by_case(cases, columns),
-        "Pairs that AMβA draws until SOSFIA returns the gold machine. A synthesis is put together from one "
-        "search for each feature set, so it does not count words as a learner meets them.",
+        "Pairs that AMβA draws until SOSFIA returns the gold machine. A synthesis is put together from "
+        "one search for each feature set, so it does not count words as a learner meets them.",
         _legend(cases),
         *(
             note
@@ -271,7 +272,7 @@ def _alphabets(series: Sequence[_Case]) -> Table:
             rows.append({"Direction": direction, "Sample": name, **texts})
     return _table(
         rows,
-        "The same rules over larger alphabets, at fixed k. Each heading gives the number of segments.",
+        "The same rules over larger alphabets, at fixed k. Each heading gives the alphabet's size.",
         _legend(series),
     )
 
@@ -307,5 +308,5 @@ def _sizes(published: Sequence[Mapping[str, str]]) -> Table:
         )
     return _table(
         rows,
-        "Machine and sample sizes. As on the slides, the state in which nothing has been read is not counted.",
+        "Machine and sample sizes. As on the slides, the state with nothing yet read is not counted.",
     )

@@ -55,7 +55,7 @@ class Codebook(dict[str, str]):
 
 @dataclass(frozen=True)
 class IslMachine:
-    """Only unfaithful transitions are stored, so a large skeleton costs nothing, and equal machines are ==."""
+    """Only unfaithful transitions are stored: a large skeleton costs nothing, and equal machines are ==."""
 
     k: int
     initial: str

@@ -1,5 +1,4 @@
-from itertools import product
-from os.path import commonprefix
+from itertools import product, takewhile
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +11,11 @@ SAME = {symbol: symbol for symbol in "abc"}
 
 def words(alphabet, lengths):
     return ["".join(word) for length in lengths for word in product(alphabet, repeat=length)]
+
+
+def commonprefix(some):
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*some, strict=False))
+    return "".join(column[0] for column in columns)
 
 
 def by_definition(pairs, k):

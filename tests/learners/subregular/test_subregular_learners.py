@@ -62,7 +62,6 @@ def test_the_pool_teaches_the_process_on_longer_words(factored, process, k, dire
 @pytest.mark.parametrize("learner", [Sosfia, FactoredLearner])
 def test_an_input_with_two_outputs_is_refused_by_name(learner):
     pairs = [Pair(("a", "d"), ("a", "t")), Pair(("a",), ("a",)), Pair(("a", "d"), ("a", "d"))]
-    assert learner.needs_function
     with pytest.raises(InputError, match="'a d' has two outputs, 'a t' and 'a d'"):
         learner().fit(pairs, CHART, 0)
 

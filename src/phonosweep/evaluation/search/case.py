@@ -7,7 +7,7 @@ Case         the map, checked, and everything that searches on it share
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, product
 
@@ -19,7 +19,7 @@ from phonosweep.learners.subregular.factoring import MAX_SET_SIZE, FeatureSample
 from phonosweep.learners.subregular.induction import Row
 from phonosweep.learners.subregular.settings import Direction
 from phonosweep.learners.subregular.sosfia import encode_function
-from phonosweep.phonology.chart import default_chart, find_feature, read_chart
+from phonosweep.phonology.chart import find_feature, read_chart
 from phonosweep.phonology.grammar import compile_grammar
 from phonosweep.phonology.notation import read_rules
 from phonosweep.phonology.segments import Segmenter
@@ -125,10 +125,8 @@ class Case:
             alphabet.append(word[0])
         return alphabet
 
-    def _by_feature(self, rows: Iterable[Row]) -> FeatureSample:
-        chart = self.chart or default_chart(self.codebook)
-        values = {character: chart.values_of(segment) for segment, character in self.codebook.items()}
-        return FeatureSample(list(rows), chart.features, values)
+    def _by_feature(self, rows: Sequence[Row]) -> FeatureSample:
+        return FeatureSample.from_chart(rows, self.codebook, self.chart)
 
     def _find_feature_sets(self) -> list[FeatureSet]:
         """The listed sets, and a smallest one for each other feature that has more than one value."""
@@ -164,7 +162,7 @@ class Case:
         return tuple(features)
 
     def _grow(self, sample: FeatureSample, target: int) -> FeatureSet:
-        """Of the smallest sets that are functions, the first with the fewest bundles: its machine is smallest."""
+        """Of the smallest sets that are functions, the first with the fewest bundles, and so states."""
         for size in range(1, MAX_GROWN_SET_SIZE + 1):
             if found := [
                 features for features in sample.sets_of(target, size) if sample.is_function(features, size)

@@ -7,10 +7,10 @@ input. That is tested on seeded random words much longer than the pool's, and on
 import random
 from collections.abc import Callable, Sequence
 from functools import cache
-from os.path import commonprefix
 from pathlib import Path
 
 from phonosweep.errors import InputError
+from phonosweep.learners.subregular.induction import shared_prefix
 from phonosweep.phonology.grammar import Grammar
 from phonosweep.words import Word
 
@@ -28,14 +28,14 @@ def check_local(grammar: Grammar, alphabet: Sequence[str], k: int, source: Path)
     )
     advice = f"try k = {enough}" if (enough := next(larger, None)) else "the process may be long-distance"
     raise InputError(
-        f"the rules are not {k}-ISL: '{' '.join(word)}' gives '{' '.join(apply(word))}', which does not follow "
-        f"from what they do to words of up to {k} segments; {advice}",
+        f"the rules are not {k}-ISL: '{' '.join(word)}' gives '{' '.join(apply(word))}', which does not "
+        f"follow from what they do to words of up to {k} segments; {advice}",
         source,
     )
 
 
 def _probes(grammar: Grammar, alphabet: Sequence[str], length: int) -> list[Word]:
-    """Words and their prefixes, shortest first. Half use a few segments only, so that narrow contexts occur."""
+    """Words and their prefixes, shortest first. Half use few segments, so that narrow contexts occur."""
     generator = random.Random(0)
     words = [
         tuple(generator.choices(generator.choices(alphabet, k=3) if number % 2 else alphabet, k=length))
@@ -53,7 +53,7 @@ def _counterexample(apply: Callable[[Word], Word], probes: Sequence[Word], k: in
     def last_step(word: Word) -> tuple[Word, Word]:
         """What the last segment takes off the output, and what it adds."""
         before, after = apply(word[:-1]), apply(word)
-        shared = len(commonprefix([before, after]))
+        shared = len(shared_prefix(before, after))
         return before[shared:], after[shared:]
 
     return next((word for word in probes if last_step(word) != last_step(word[-k:])), None)

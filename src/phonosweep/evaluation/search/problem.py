@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +42,10 @@ class Pool:
     input_names: Mapping[str, str]
     output_names: Mapping[str, str]
 
+    def rows_of(self, words: Indices) -> list[int]:
+        """The rows onto which some words project, in order."""
+        return np.flatnonzero(np.bincount(self.row_of_word[words])).tolist()
+
     @cached_property
     def changed(self) -> NDArray[np.bool_]:
         inputs = [row[0] for row in self.rows]
@@ -66,14 +71,21 @@ def segment_pool(rows: Sequence[Row], names: Mapping[str, str]) -> Pool:
 
 
 def feature_pool(sample: FeatureSample, features: FeatureSet) -> Pool:
-    """Identical projected pairs merge."""
+    """Identical projected pairs merge. The set must be a function, so that inputs alone tell pairs apart."""
     view = sample.view(features)
-    numbers: dict[Row, int] = {}
-    row_of_word = [numbers.setdefault(row, len(numbers)) for row in sample.project(view, len(features))]
-    symbols = sorted(row[0] for row in numbers if len(row[0]) == 1)
-    faithful = [{symbol: tape[symbol] for symbol in symbols} for tape in view.faithful]
+    first_word: dict[str, int] = {}
+    firsts = list(map(first_word.setdefault, translate_all(sample.inputs, view.symbols), count()))
+    distinct = FeatureSample(
+        [sample.rows[word] for word in first_word.values()], sample.features, sample.values
+    )
+    symbols = sorted(word for word in first_word if len(word) == 1)
     return Pool(
-        sample.name(features), list(numbers), faithful, np.array(row_of_word), view.names, VALUE_NAMES
+        name=sample.name(features),
+        rows=distinct.project(view, len(features)),
+        faithful=[{symbol: tape[symbol] for symbol in symbols} for tape in view.faithful],
+        row_of_word=np.searchsorted(list(first_word.values()), firsts),
+        input_names=view.names,
+        output_names=VALUE_NAMES,
     )
 
 
@@ -102,7 +114,7 @@ class Problem:
 
     def is_taught_by(self, words: Indices) -> bool:
         """Learn afresh from some words of the segmental pool."""
-        rows = [self.rows[row] for row in np.unique(self.pool.row_of_word[words]).tolist()]
+        rows = [self.rows[row] for row in self.pool.rows_of(words)]
         return sosfia(Prefix(rows), self.k, self.pool.faithful) == self.gold
 
     def transducer(self) -> Transducer:

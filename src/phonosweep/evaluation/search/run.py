@@ -21,14 +21,21 @@ from tqdm import tqdm
 
 from phonosweep.evaluation.search.case import Case
 from phonosweep.evaluation.search.problem import Pool, Problem
-from phonosweep.evaluation.search.samples import Draws, amba, draw, prune, synthesize, words_from_stream
-from phonosweep.evaluation.search.settings import SearchSettings, complete_pool_size
+from phonosweep.evaluation.search.samples import (
+    Draws,
+    amba,
+    draw,
+    prune,
+    suffices,
+    synthesize,
+    words_from_stream,
+)
+from phonosweep.evaluation.search.settings import SEARCH_VERSION, SearchSettings, complete_pool_size
 from phonosweep.files import file_digest
 from phonosweep.learners.subregular.induction import choose_direction
 from phonosweep.learners.subregular.settings import Direction
 from phonosweep.transducers.skeleton import state_count, transition_count
 
-VERSION = 1
 TABLES = ("cases", "feature_sets", "searches", "sufficiency", "streams", "teaching_sets", "machines")
 K_MODES = ("fixed", "learned")
 MAX_DRAWN_STATES = 13
@@ -74,8 +81,8 @@ def search_features(case: Case, direction: Direction) -> Rows:
             yield _search(problem.pool.name, direction, k_mode, run, len(sample))
         words = synthesize(samples)
         yield _search("synthesis", direction, k_mode, run, len(words))
-        suffices = all(problem.is_taught_by(words) for problem in problems)
-        yield "sufficiency", {"direction": direction, "k_mode": k_mode, "run": run, "suffices": suffices}
+        taught = suffices(problems, words)
+        yield "sufficiency", {"direction": direction, "k_mode": k_mode, "run": run, "suffices": taught}
 
 
 def follow_stream(case: Case, direction: Direction) -> Rows:
@@ -124,7 +131,7 @@ def _summary(case: Case) -> dict[str, Any]:
     segments, k = len(case.settings.alphabet), case.settings.k
     changed = [row for row in case.pool.rows if row[0] != row[1]]
     return {
-        "version": VERSION,
+        "version": SEARCH_VERSION,
         "segments": segments,
         "k": k,
         "states": state_count(segments, k),

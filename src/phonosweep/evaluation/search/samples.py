@@ -5,6 +5,7 @@ first_success       the shortest run of batches that suffices
 amba                AMβA on one pool
 words_from_stream   how many words, drawn as for segments, teach every feature
 synthesize          words that stand for featural samples
+suffices            whether some words teach every feature
 prune               a teaching set from which no word can go
 """
 
@@ -85,8 +86,17 @@ def synthesize(samples: Sequence[tuple[Pool, Indices]]) -> Indices:
     return words[np.unique(np.concatenate(kept))]
 
 
+def suffices(problems: Sequence[Problem], words: Indices) -> bool:
+    for problem in problems:
+        tracker = GrowingTracker(problem)
+        tracker.extend(problem.pool.rows_of(words)[::-1])  # short rows first: they reach every state soonest
+        if not tracker.succeeds():
+            return False
+    return True
+
+
 def prune(problems: Sequence[Problem]) -> Indices:
-    """From the whole pool, delete words, longest first, while every problem stays solved, until none can go."""
+    """Delete words from the pool, longest first, keeping every problem solved, until none can go."""
     trackers = [Tracker(problem) for problem in problems]
     for tracker in trackers:
         for row in range(len(tracker.problem.rows)):

@@ -6,6 +6,8 @@ from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from phonosweep.settings import Settings, StudyFile
 
+SEARCH_VERSION = 1
+"""Raise it when the same settings would give another result."""
 MAX_POOL_PAIRS = 1_000_000
 
 Analysis = Literal["segments", "features", "stream", "pruned"]

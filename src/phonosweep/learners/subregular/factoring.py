@@ -8,9 +8,13 @@ FeatureSample.sets_of           the sets of a given size that hold a target
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+from typing import Self
 
 from phonosweep.learners.subregular.induction import Faithful, Row
+from phonosweep.phonology.chart import Chart, default_chart
+from phonosweep.transducers.skeleton import Codebook
 
 FeatureSet = tuple[int, ...]
 """Positions in the chart's features. The first is the target."""
@@ -49,9 +53,16 @@ class FeatureSample:
     ) -> None:
         """`values` holds the feature values of each character of the rows."""
         self.features, self.values = features, values
+        self.rows = rows
         self.inputs, self.outputs = [row[0] for row in rows], [row[1] for row in rows]
-        self._shortest_first = sorted(rows, key=lambda row: len(row[0]))
         self._conflicts: list[tuple[frozenset[int], frozenset[int]]] = []
+
+    @classmethod
+    def from_chart(cls, rows: Sequence[Row], codebook: Codebook, chart: Chart | None) -> Self:
+        """With values for every segment of the codebook. With no chart, they are panphon's."""
+        chart = chart or default_chart(codebook)
+        values = {character: chart.values_of(segment) for segment, character in codebook.items()}
+        return cls(rows, chart.features, values)
 
     def name(self, features: FeatureSet) -> str:
         return "+".join(self.features[feature] for feature in features)
@@ -105,6 +116,10 @@ class FeatureSample:
     def varying(self) -> list[int]:
         columns = zip(*self.values.values(), strict=True)
         return [feature for feature, column in enumerate(columns) if len(set(column)) > 1]
+
+    @cached_property
+    def _shortest_first(self) -> list[Row]:
+        return sorted(self.rows, key=lambda row: len(row[0]))
 
     def _differing(self, first: str, second: str) -> frozenset[int]:
         """The features that tell two words apart."""

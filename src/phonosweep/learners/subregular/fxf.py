@@ -26,7 +26,7 @@ from phonosweep.learners.subregular.induction import (
 from phonosweep.learners.subregular.settings import NO_SEGMENT, Direction, FxfSettings
 from phonosweep.learners.subregular.sosfia import encode_function
 from phonosweep.phonology import ipa
-from phonosweep.phonology.chart import Chart, default_chart
+from phonosweep.phonology.chart import Chart
 from phonosweep.transducers.machine import Transducer
 from phonosweep.transducers.skeleton import IslMachine
 from phonosweep.words import Pair, Word
@@ -104,17 +104,15 @@ def _directions(rows: Sequence[Row], view: View, settings: FxfSettings) -> Seque
 
 
 class FactoredLearner:
-    needs_function = True
-
     def __init__(self, **settings: Any) -> None:
         self.settings = FxfSettings(**settings)
 
     def fit(self, pairs: Sequence[Pair], chart: Chart | None, seed: int) -> None:
         self.codebook, self.rows = encode_function(pairs)
-        self.given_chart, self.chart = chart, chart or default_chart(self.codebook)
-        self.sample = self._sample(self.rows)
+        self.chart = chart
+        self.sample = FeatureSample.from_chart(self.rows, self.codebook, chart)
         factors = (
-            learn_factor(self.sample, target, self.settings) for target in range(len(self.chart.features))
+            learn_factor(self.sample, target, self.settings) for target in range(len(self.sample.features))
         )
         self.factors = [
             factor
@@ -131,7 +129,7 @@ class FactoredLearner:
 
     def predict(self, inputs: Sequence[Word]) -> list[Word]:
         words = [self.codebook.encode(word) for word in inputs]
-        sample, outputs = self._sample([]), list(inputs)
+        sample, outputs = FeatureSample.from_chart([], self.codebook, self.chart), list(inputs)
         rewritten: dict[int, dict[int, str]] = {}
         for factor in self.factors:
             copies = translate_all(words, sample.view(factor.features).tapes[0])
@@ -145,20 +143,20 @@ class FactoredLearner:
         return outputs
 
     def describe(self) -> str:
-        lines = []
+        lines, bounds = [], self.settings
         for factor in self.factors:
-            name, machine = self.sample.name(factor.features), factor.machine
-            lines.append(
-                f"[{self.chart.features[factor.features[0]]}] from {name}, {machine.k}-ISL, {factor.direction}"
-            )
+            target, machine = self.sample.features[factor.features[0]], factor.machine
+            name = self.sample.name(factor.features)
+            lines.append(f"[{target}] from {name}, {machine.k}-ISL, {factor.direction}")
             if factor.errors:
-                bounds = self.settings
+                fallback = "best fit" if machine.initial or machine.unfaithful else "best fit, a copy,"
                 lines.append(
-                    f"  Nothing fits within max_k = {bounds.max_k}, max_features = {bounds.max_features} and "
-                    f"max_larger_sets = {bounds.max_larger_sets}; this best fit misses {factor.errors} of {len(self.rows)} pairs."
+                    f"  Nothing fits within max_k = {bounds.max_k}, max_features = {bounds.max_features} "
+                    f"and max_larger_sets = {bounds.max_larger_sets}; "
+                    f"this {fallback} misses {factor.errors} of {len(self.rows)} pairs."
                 )
             lines += [f"  {line}" for line in machine.describe(factor.view.names, VALUE_NAMES)]
-        lines.append(f"{len(self.chart.features) - len(self.factors)} features are copied.")
+        lines.append(f"{len(self.sample.features) - len(self.factors)} features are copied.")
         predictions = self.predict([self.codebook.decode(row[0]) for row in self.rows])
         right = sum(
             word == self.codebook.decode(row[1]) for word, row in zip(predictions, self.rows, strict=True)
@@ -177,15 +175,9 @@ class FactoredLearner:
             for factor in self.factors
         }
 
-    def _sample(self, rows: Sequence[Row]) -> FeatureSample:
-        """With the values of every segment met so far."""
-        chart = self.given_chart or default_chart(self.codebook)
-        values = {character: chart.values_of(segment) for segment, character in self.codebook.items()}
-        return FeatureSample(rows, chart.features, values)
-
     def _recombine(self, word: Word, bundles: Sequence[Sequence[str]], rewritten: dict[int, str]) -> Word:
         """Read the tapes across. Where one has run out, the bundle is incomplete and is no segment."""
-        tapes: list[Sequence[str]] = [*zip(*bundles, strict=True)] or [()] * len(self.chart.features)
+        tapes: list[Sequence[str]] = [*zip(*bundles, strict=True)] or [()] * len(self.sample.features)
         for feature, tape in rewritten.items():
             tapes[feature] = tape
         predicted = list(zip_longest(*tapes, fillvalue=""))
@@ -196,9 +188,9 @@ class FactoredLearner:
         return tuple(output)
 
     def _segment(self, bundle: tuple[str, ...], source: str | None) -> str:
-        """One from the training pairs; or else the chart's, or with no chart panphon's nearest to the source."""
+        """One from the training pairs, or else from the chart; with no chart, panphon's plainest."""
         if bundle in self.segment_with:
             return self.segment_with[bundle]
-        if self.given_chart:
-            return next(iter(self.given_chart.segments_with(bundle)), NO_SEGMENT)
+        if self.chart:
+            return next(iter(self.chart.segments_with(bundle)), NO_SEGMENT)
         return (source and ipa.changed(source, dict(enumerate(bundle)))) or NO_SEGMENT

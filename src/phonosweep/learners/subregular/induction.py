@@ -14,16 +14,18 @@ count_errors        how well a machine fits a sample
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from phonosweep.learners.subregular.settings import Direction
 from phonosweep.transducers.skeleton import END, IslMachine, target
 
+Text = TypeVar("Text", str, tuple[str, ...])
 Row = tuple[str, ...]
 Faithful = Mapping[str, str]
 """What each input symbol writes on a tape by default."""
 
 
-def shared_prefix(first: str, second: str) -> str:
+def shared_prefix(first: Text, second: Text) -> Text:
     for length, (one, other) in enumerate(zip(first, second, strict=False)):
         if one != other:
             return first[:length]

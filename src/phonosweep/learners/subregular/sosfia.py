@@ -18,8 +18,9 @@ def encode_function(pairs: Sequence[Pair]) -> tuple[Codebook, list[Row]]:
     codebook = Codebook(chain.from_iterable(chain.from_iterable(pairs)))
     outputs: dict[str, str] = {}
     for word, output in pairs:
-        encoded = codebook.encode(output)
-        if (earlier := outputs.setdefault(codebook.encode(word), encoded)) != encoded:
+        key = codebook.encode(word)
+        encoded = key if output == word else codebook.encode(output)
+        if (earlier := outputs.setdefault(key, encoded)) != encoded:
             raise InputError(
                 f"the input '{' '.join(word)}' has two outputs, '{' '.join(codebook.decode(earlier))}' and "
                 f"'{' '.join(output)}'; this learner needs one output for each input"
@@ -28,8 +29,6 @@ def encode_function(pairs: Sequence[Pair]) -> tuple[Codebook, list[Row]]:
 
 
 class Sosfia:
-    needs_function = True
-
     def __init__(self, **settings: Any) -> None:
         self.settings = SosfiaSettings(**settings)
 
