@@ -7,8 +7,8 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from phonology import interpreter as plain
+
 from phonosweep.errors import InputError
 from phonosweep.phonology.chart import Chart
 from phonosweep.phonology.grammar import compile_grammar

@@ -1,17 +1,18 @@
 """phonosweep apply"""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
-import webencodings
 
 from phonosweep.errors import InputError
-from phonosweep.files import MAX_FILE_BYTES
+from phonosweep.files import MAX_FILE_BYTES, decode
 from phonosweep.words import Word
 
 _STDIN = "<stdin>"
+_UNDECODED = re.compile("[\ud800-\udfff]")  # what Python makes of bad bytes in an argument
 
 
 def apply(
@@ -35,7 +36,8 @@ def apply(
     inputs: list[tuple[Word, bool]] = []
     for line, text in enumerate(words or _stdin_lines(), 1):
         try:
-            inputs.append((split(text), _is_spaced(text)))
+            spaced = _is_spaced(text)
+            inputs.append((split(text), spaced))
         except InputError as fault:
             raise InputError(fault.message, *((f"word {line}",) if words else (_STDIN, line))) from None
     grammar = compile_grammar(parsed, set().union(*(word for word, _ in inputs)), chart)
@@ -44,7 +46,7 @@ def apply(
         lines = [*derivations(grammar, [entry for entry in inputs if entry[0]]), locality(grammar)]
     else:
         lines = [join(grammar.apply(word), spaced) if word else "" for word, spaced in inputs]
-    typer.echo("".join(f"{line}\n" for line in lines).encode(), nl=False)
+    sys.stdout.write("".join(f"{line}\n" for line in lines))
 
 
 def _is_spaced(text: str) -> bool:
@@ -52,7 +54,7 @@ def _is_spaced(text: str) -> bool:
         return False
     if "\t" in text.strip():
         raise InputError("found a tab; give one word a line")
-    if any("\ud800" <= character <= "\udfff" for character in text):
+    if _UNDECODED.search(text):
         raise InputError("this is not Unicode text")
     return len(text.split()) > 1
 
@@ -62,9 +64,5 @@ def _stdin_lines() -> list[str]:
 
     if len(data := sys.stdin.buffer.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
         raise InputError(f"there is too much input; the limit is {MAX_FILE_BYTES:,} bytes", _STDIN)
-    try:
-        lines = split_lines(webencodings.decode(data, "utf-8", errors="strict")[0])
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError("this is not Unicode text; save the file as UTF-8", _STDIN, line) from error
+    lines = split_lines(decode(data, _STDIN))
     return lines if lines[-1] else lines[:-1]

@@ -17,6 +17,6 @@ def check(
     from phonosweep.phonology.chart import read_chart
 
     report = audit(pairs, read_chart(*features) if features else None)
-    typer.echo("\n".join(report.lines).encode(errors="backslashreplace"))
+    print("\n".join(report.lines))
     if report.bad_rows:
         raise typer.Exit(1)

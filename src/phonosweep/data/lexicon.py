@@ -30,6 +30,10 @@ def read_lexicon(path: Path, chart: Chart | None = None) -> list[Word]:
     sample = list(islice(rows, _SAMPLE_ROWS))
     tagged = [len(cells) > 2 and bool(_UNIMORPH_TAGS.fullmatch(cells[2])) for _, cells in sample]
     unimorph = 2 * sum(tagged) > len(sample)
+    if not unimorph and 2 * sum(any(map(_UNIMORPH_TAGS.fullmatch, cells)) for _, cells in sample) > len(
+        sample
+    ):
+        raise InputError("UniMorph's columns must be the lemma, the form and the tags", path, sample[0][0])
     start, column = (tagged.index(True), 1) if unimorph else _word_column(sample, path)
     is_word = is_alphabetic if unimorph else _is_word
     lines: dict[str, int] = {}
@@ -59,7 +63,11 @@ def _word_column(sample: list[Row], path: Path) -> tuple[int, int]:
         names = [heading(cell) for cell in cells]
         # In a bare list, `word` or `form` may well be a word, but `Word` on the first line is a heading.
         named = [names.index(name) for name in _HEADINGS if name in names]
-        if named and (len(cells) > 1 or not cells[0].islower()):
+        if (
+            named
+            and not any(cell[:1].isdigit() for cell in cells)
+            and (len(cells) > 1 or not cells[0].islower())
+        ):
             return start + 1, named[0]
         if not (is_title(cells) and " " in cells[0]) or 2 * sum(" " in row[0] for _, row in sample) > len(
             sample

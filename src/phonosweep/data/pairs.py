@@ -127,14 +127,16 @@ def read_fixed_splits(path: Path, chart: Chart | None = None) -> dict[tuple[int,
     reader = WordReader(chart, [text for _, cells in table for text in cells[2:]])
     splits: dict[tuple[int, int], list[Pair]] = {}
     for line, (size, seed, before, after) in table:
-        if not all(re.fullmatch(r"\d{1,18}", number) for number in (size, seed)):
+        if not all(_WHOLE.fullmatch(number) and float(number).is_integer() for number in (size, seed)):
             raise InputError(
                 f"the size and seed must be whole numbers, not '{size}' and '{seed}'", path, line
             )
         try:
-            splits.setdefault((int(size), int(seed)), []).append(reader.pair(before, after))
+            splits.setdefault((int(float(size)), int(float(seed))), []).append(reader.pair(before, after))
         except InputError as fault:
             raise InputError(fault.message, path, line) from None
+    if not splits:
+        raise InputError("the file has no pairs", path)
     return splits
 
 
@@ -206,6 +208,7 @@ def _unnamed_columns(sample: list[Row], path: Path) -> _Columns:
     return _Columns(start, start + 1, start + 2 if numeric(third) else None)
 
 
+_WHOLE = re.compile(r"\d{1,15}(\.0+)?|\d(\.\d+)?[eE]\+?0?\d")
 _NUMBER = re.compile(r"[-+]?[\d.,][\d.,'’\s]*(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _SPACERS = re.compile(r"(?<=\d)['’\s](?=\d{3}(?!\d))")

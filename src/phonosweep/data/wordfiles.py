@@ -10,6 +10,7 @@ from phonosweep.phonology.spelling import ALTERNATIVES, clean, decomposed
 from phonosweep.words import Pair, Word
 
 EMPTY_WORD = "∅"
+_SPACE = re.compile(r"\s")
 
 
 def heading(cell: str) -> str:
@@ -22,25 +23,26 @@ class WordReader:
 
     def __init__(self, chart: Chart | None, texts: Sequence[str]) -> None:
         self._split = Segmenter(chart).split
-        apart = [text for text in texts if " " in text or "\xa0" in text]
-        self.spaced = bool(apart) and 2 * len(apart) >= sum(len(text) > 3 or " " in text for text in texts)
-        self._tokens: set[str] = set()
-        self._respellings: list[tuple[str, str]] = []
+        everything = "\0".join(texts)
+        apart = [text for text in texts if _SPACE.search(text)] if _SPACE.search(everything) else []
+        tokens = {token for text in apart for token in text.split()}
+        # A word of one segment has no space, even in a file that uses them.
+        self.spaced = bool(apart) and 2 * len(apart) >= sum(
+            len(text) > 1 and text not in tokens for text in texts
+        )
+        self._tokens = tokens if self.spaced and chart is None else set()
         self._stray_spaces = chart is None and bool(apart) and not self.spaced
-        if chart is None:
-            if self.spaced:
-                self._tokens = {token for text in apart for token in text.split() if len(token) > 1}
-            self._respellings = _respellings(decomposed("\n".join(texts)))
+        self._respellings = [] if chart else _respellings(decomposed(everything))
 
     def word(self, text: str) -> Word:
         if text == EMPTY_WORD:
             return ()
-        if text in self._tokens:  # a word of one segment has no space to show it
+        if text in self._tokens:
             return (self._respelled(text),)
         word = self._split(self._respelled(text) if self._respellings else text)
         if self._stray_spaces and len(text.split()) > 1 and any(len(symbols(token)) > 1 for token in word):
             raise InputError(
-                f"'{text}' has a space, unlike most words here; spaces separate segments, so write - instead"
+                f"{text[:60]!r} has a space, unlike most words here; spaces separate segments, so write - instead"
             )
         return word
 

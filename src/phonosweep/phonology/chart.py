@@ -208,13 +208,12 @@ def _entries(path: Path) -> Iterator[tuple[int, str, str, str]]:
         raise InputError(_TOO_LARGE, path)
     entries = []
     for line, (label, *cells) in body:
-        for column, cell in enumerate(cells + [""] * (len(header) - 1 - len(cells)), 1):
-            heading = header[column] if column < len(header) else ""
+        for heading, cell in zip(header[1:], cells, strict=True):
             segment, feature = (heading, label) if across else (label, heading)
             if not (segment and feature):
                 if cell:
                     raise InputError(
-                        f"the value in column {column + 1} has no segment or no feature", path, line
+                        f"the value '{cell}' has no heading above it or no label beside it", path, line
                     )
             elif (value := _value(cell)) is None:
                 raise InputError(
@@ -243,23 +242,37 @@ def _header_and_body(path: Path) -> tuple[Row, list[Row]]:
     if not above:
         raise InputError("the chart needs a header above this row, naming its columns", path, rows[first][0])
     header_line, header = rows[above[-1]]
-    body = [
-        (line, cells)
-        for line, cells in rows[above[-1] + 1 :]
-        if cells != header and not (len(cells) == 1 and " " in cells[0])
-    ]
-    widths = {len(cells) for _, cells in body}
-    if header[0] and widths == {len(header) + 1}:  # as R writes a table: no corner cell at all
-        header = ["", *header]
-    margin = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in body)
-    filled = {i for _, cells in body for i, cell in enumerate(cells) if cell}
-    valued = {i for _, cells in body for i, cell in enumerate(cells) if cell and _value(cell)}
-    left_out = {*range(margin), *(i for i in filled - valued if margin < i < len(header))}
+    body = [(line, cells) for line, cells in rows[above[-1] + 1 :] if cells != header and not _is_note(cells)]
+    if header[0] and {len(cells) for _, cells in body} == {len(header) + 1}:
+        header = ["", *header]  # as R writes a table: no corner cell at all
+    width = max(len(header), *(len(cells) for _, cells in body))
+    if width > 2 * MAX_SEGMENTS or min(width, len(body)) > 2 * MAX_FEATURES:
+        raise InputError(_TOO_LARGE, path)
+    columns = [[cells[i] for _, cells in body if i < len(cells) and cells[i]] for i in range(width)]
+    texts = [i for i, column in enumerate(columns) if 2 * sum(map(_is_label, set(column))) > len(body)]
+    if not texts:
+        raise InputError("no column names the segments or the features of these rows", path, body[0][0])
+    labels = min(texts, key=lambda i: sum(map(len, columns[i])) / len(columns[i]))
+    order = [labels, *(i for i, column in enumerate(columns) if i != labels and not _is_remark(column))]
 
-    def kept(cells: list[str]) -> list[str]:
-        return [cell for i, cell in enumerate(cells) if i not in left_out]
+    def ordered(cells: list[str]) -> list[str]:
+        return [cells[i] if i < len(cells) else "" for i in order]
 
-    return (header_line, kept(header)), [(line, kept(cells)) for line, cells in body]
+    return (header_line, ordered(header)), [(line, ordered(cells)) for line, cells in body]
+
+
+def _is_note(cells: list[str]) -> bool:
+    return len(cells) == 1 and len(cells[0]) > 2
+
+
+def _is_label(cell: str) -> bool:
+    return _value(cell) is None and not cell.isdigit()
+
+
+def _is_remark(column: list[str]) -> bool:
+    """Row numbers, names or examples."""
+    numbering = len(set(column)) > 2 and all(map(str.isdigit, column))
+    return numbering or (bool(column) and all(len(cell) > 2 and _is_label(cell) for cell in column))
 
 
 def _holds_values(cells: list[str]) -> bool:

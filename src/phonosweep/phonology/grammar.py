@@ -53,6 +53,8 @@ class Grammar:
 
     def check_fires(self, words: Iterable[Word]) -> None:
         """Raise InputError at the first rule that changes none of the words."""
+        if not (self.rewriters or self.exceptions):
+            raise InputError("the rule file has no rules")
         idle = list(range(len(self.rewriters)))
         for word in words:
             forms = self.derive(word)

@@ -79,6 +79,10 @@ class Resolver:
         self._longest = max(map(len, self._known))
 
     def process(self, rule: Rule) -> Process:
+        for term in walk(rule.target + rule.change):
+            if isinstance(term, Edge):
+                message = "# is the edge of a word and belongs in the context; a comment starts with //"
+                raise InputError(message, column=term.column)
         target, left, right = self.terms(rule.target), self.terms(rule.left), self.terms(rule.right)
         classes = {term.syllabic for term in walk(target) if isinstance(term, NaturalClass)}
         if self.chart is None:  # as in `c -> C`, which writes a capital just as `d -> D` does
@@ -86,9 +90,6 @@ class Resolver:
             self._admit(name for name, value in _CLASSES.items() if name in typed and value not in classes)
         change = self.terms(rule.change)
         for term in walk(target + change):
-            if isinstance(term, Edge):
-                message = "# is the edge of a word and belongs in the context; a comment starts with //"
-                raise InputError(message, column=term.column)
             if isinstance(term, Repeat):
                 raise InputError("repetition belongs in the context", column=term.column)
         bound = always_bound(target + left + right)

@@ -21,6 +21,7 @@ MAX_WORD_SEGMENTS = 1_000
 _MAX_WORD_CHARACTERS = 10 * MAX_WORD_SEGMENTS
 
 _MODIFIERS = "ʰʱʲʷˠˤˀʼːˑ˞ⁿˡᶣ:"  # letters that belong to the segment before them
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 _TIES = TIE + "\u035c"
 
 # What is typed, and the IPA symbols that it tends to stand for.
@@ -110,6 +111,8 @@ class Segmenter:
         if not tokens:
             return ()
         if self._chart is None:
+            if control := _CONTROL.search(text):
+                raise InputError(f"the word has the control character {describe(control[0])}")
             return tuple(tokens if spaced else self._uncharted(tokens[0]))
         text = decomposed(text.strip())
         pieces = text.split() if spaced else self._longest_first.findall(text)

@@ -1,10 +1,10 @@
 """The rows of a user's table: text separated by tabs, semicolons or commas, or a workbook."""
 
 import csv
-import io
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -52,7 +52,7 @@ def _text_rows(path: Path, delimiters: str) -> Iterable[Row]:
     if hint := _EXCEL_HINT.fullmatch(lines[0]):
         delimiters, lines[0] = hint[1], ""
     sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
-    delimiter = max(delimiters, key=lambda mark: sum(mark in line.strip() for line in sample))
+    delimiter = max(delimiters, key=lambda mark: _fit(mark, sample))
     if '"' not in text:
         return enumerate((line.split(delimiter) for line in lines), 1)
     # A quotation mark that does not quote a whole cell is part of a word.
@@ -60,6 +60,12 @@ def _text_rows(path: Path, delimiters: str) -> Iterable[Row]:
         (number, (_quoted_rows([line], delimiter) or [(0, line.split(delimiter))])[0][1])
         for number, line in enumerate(lines, 1)
     )
+
+
+def _fit(mark: str, lines: list[str]) -> int:
+    """How many lines a delimiter splits alike. Tabs are seldom text, so any number of them will do."""
+    counts = [count for line in lines if (count := line.strip().count(mark))]
+    return len(counts) if mark == "\t" else max(Counter(counts).values(), default=0)
 
 
 def _quoted_rows(lines: list[str], delimiter: str) -> list[Row] | None:
@@ -84,16 +90,17 @@ def _is_workbook(path: Path) -> bool:
 
 
 def _workbook_rows(path: Path) -> list[Row]:
-    """The first sheet that is shown and holds anything."""
+    """The first sheet that is shown and holds anything, unless a later one holds more."""
     import openpyxl
 
+    sheets: dict[str, list[Row]] = {}
     try:
         with zipfile.ZipFile(path) as archive:
             size = sum(entry.file_size for entry in archive.infolist())
         if size > MAX_FILE_BYTES:
             raise InputError(f"the workbook unpacks to {size:,} bytes; the limit is {MAX_FILE_BYTES:,}", path)
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(file.read()), read_only=True, data_only=True)
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs record a wrong size
                 rows = [
@@ -102,9 +109,13 @@ def _workbook_rows(path: Path) -> list[Row]:
                     if any(cell is not None for cell in cells)
                 ]
                 if rows and sheet.sheet_state == "visible":
-                    return rows
+                    sheets[sheet.title] = rows
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError("cannot read this as a workbook; save it as .xlsx or as UTF-8 text", path) from error
-    return []
+    first = next(iter(sheets.values()), [])
+    if any(len(rows) > len(first) for rows in sheets.values()):
+        message = f"cannot tell which sheet to read, of {', '.join(sheets)}; save it as a file of its own"
+        raise InputError(message, path)
+    return first
