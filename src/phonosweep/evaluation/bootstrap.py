@@ -13,6 +13,8 @@ import pandas as pd
 
 SEED = 0
 RESAMPLES = 9_999
+MAX_RESAMPLES = 200_000
+_BATCH = 1_000
 ALPHA = 0.05
 SUMMARY_COLUMNS = ["task", "learner", "size", "n", "median", "ci_low", "ci_high"]
 
@@ -57,23 +59,29 @@ def mean_margins(samples: Sequence[np.ndarray], alphas: Sequence[float]) -> list
     """
     from scipy.special import stdtrit  # slow to import, and `summarize` does without
 
-    centred = sorted((np.sort(sample) - sample.mean() for sample in samples), key=lambda each: each.tolist())
-    counts = np.array([len(sample) for sample in centred])
+    centred = sorted((np.sort(sample) - np.sort(sample).mean() for sample in samples), key=np.ndarray.tolist)
+    counts, levels = np.array([len(sample) for sample in centred]), 1 - np.array(alphas)
+    # If nearly all seeds tie, as at the ceiling, their spread says little. This share of runs could have
+    # gone unseen, and each might be off by 1.
+    dissenting = sum(len(each) - np.unique_counts(each.round(9)).counts.max() for each in centred)
+    unseen = (1 - ((1 - levels) / 2) ** (1 / counts.min())) * (dissenting <= 2)
+    if not dissenting:
+        return unseen.tolist()
     variances = np.array([sample.var(ddof=1) for sample in centred]) / counts
     error = np.sqrt(variances.sum())
-    if error < 1e-9:
-        # No spread to go by. This share of runs could have gone unseen, and each might be off by 1.
-        return [1 - (alpha / 2) ** (1 / counts.min()) for alpha in alphas]
-
-    rng, pivots = np.random.default_rng(SEED), []
-    for _ in range(int(np.clip(20 / min(alphas), RESAMPLES, 200_000)) // 1000 + 1):
-        drawn = [sample[rng.integers(len(sample), size=(len(sample), 1000))] for sample in centred]
-        signs = (1, -1)[: len(drawn)]
-        shifts = sum(sign * each.mean(axis=0) for sign, each in zip(signs, drawn, strict=True))
-        errors = np.sqrt(sum(each.var(axis=0, ddof=1) / len(each) for each in drawn))
-        # At the ceiling a resample may have no spread at all, which would make the interval endless.
-        pivots.append(np.abs(shifts) / np.maximum(errors, error / 4))
     freedom = variances.sum() ** 2 / (variances**2 / (counts - 1)).sum()
-    levels = 1 - np.array(alphas)
-    factors = np.maximum(np.quantile(np.concatenate(pivots), levels), stdtrit(freedom, (1 + levels) / 2))
-    return (error * factors).tolist()
+    resamples = int(np.clip(20 / min(alphas), RESAMPLES, MAX_RESAMPLES))
+    bootstrapped = np.quantile(_pivots(centred, error, resamples), levels)
+    return np.max([error * bootstrapped, error * stdtrit(freedom, (1 + levels) / 2), unseen], axis=0).tolist()
+
+
+def _pivots(centred: Sequence[np.ndarray], error: float, resamples: int) -> np.ndarray:
+    """How many of its own standard errors each resample lies from the estimate."""
+    rng, pivots = np.random.default_rng(SEED), []
+    for _ in range(0, resamples, _BATCH):
+        drawn = [sample[rng.integers(len(sample), size=(len(sample), _BATCH))] for sample in centred]
+        shifts = np.subtract.reduce([each.mean(axis=0) for each in drawn])
+        errors = np.sqrt(sum(each.var(axis=0, ddof=1) / len(each) for each in drawn))
+        # A resample may have no spread at all, which would make the interval endless.
+        pivots.append(np.abs(shifts) / np.maximum(errors, error / 4))
+    return np.concatenate(pivots)

@@ -12,8 +12,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtr
 
-from phonosweep.evaluation.bootstrap import ALPHA, SEED, mean_margins
+from phonosweep.evaluation.bootstrap import ALPHA, mean_margins
 from phonosweep.evaluation.settings import Comparison, Curve, TaskDesign
 
 MIN_SEEDS = 5
@@ -25,7 +26,6 @@ COMPARISON_COLUMNS = [
     *("difference", "ci_low", "ci_high", "corrected_low", "corrected_high", "verdict", "note"),
 ]
 NEEDED_COLUMNS = ["task", "learner", "target", "n", "size", "ci_low", "ci_high", "note"]
-CROSSING_RESAMPLES = 2_000
 
 
 class IncompleteCurveError(Exception):
@@ -81,7 +81,8 @@ def _judge(first: pd.Series, second: pd.Series, paired: bool, tests: int) -> dic
     seeds = min(map(len, samples))
     difference = samples[0].mean() if paired else first.mean() - second.mean()
     if seeds < MIN_SEEDS:
-        return {"n": seeds, "difference": difference, "verdict": UNDECIDED, "note": _too_few(seeds)}
+        note = f"a verdict needs {MIN_SEEDS} seeds with defined scores, not {seeds}"
+        return {"n": seeds, "difference": difference, "verdict": UNDECIDED, "note": note}
     margin, corrected = mean_margins([sample.to_numpy() for sample in samples], [ALPHA, ALPHA / tests])
     return {
         "n": seeds,
@@ -95,10 +96,6 @@ def _judge(first: pd.Series, second: pd.Series, paired: bool, tests: int) -> dic
     }
 
 
-def _too_few(seeds: int) -> str:
-    return f"an interval needs {MIN_SEEDS} seeds with defined scores, not {seeds}"
-
-
 def claim_verdicts(compared: pd.DataFrame) -> pd.DataFrame:
     """A claim holds if all its comparisons do, and is reversed if any is."""
     rows = []
@@ -110,7 +107,7 @@ def claim_verdicts(compared: pd.DataFrame) -> pd.DataFrame:
 
 
 def examples_needed(cells: pd.DataFrame, tasks: Mapping[str, TaskDesign], target: float) -> pd.DataFrame:
-    """The first size that was run at which the median reaches the target, with a 95% percentile interval."""
+    """The first size that was run at which the median reaches the target, with a 95% interval."""
     rows = []
     for curve, own in _by_curve(cells).items():
         try:
@@ -122,22 +119,18 @@ def examples_needed(cells: pd.DataFrame, tasks: Mapping[str, TaskDesign], target
 
 
 def _crossing(runs: pd.DataFrame, target: float) -> dict[str, object]:
-    values, seeds = runs.to_numpy(), len(runs)
-    if not seeds:
+    if not (seeds := len(runs)):
         return {"n": 0, "note": "informedness is undefined"}
-    labels = [*runs.columns.tolist(), NOT_REACHED]
 
-    def first_reached(medians: np.ndarray) -> np.ndarray:
-        reached = medians >= target - 1e-9  # 0.9 may come out of a sum as 0.8999999999999999
-        return np.where(reached.any(axis=-1), reached.argmax(axis=-1), len(labels) - 1)
+    def first_reached(curve: np.ndarray) -> int | str:
+        reached = runs.columns[curve >= target - 1e-9]  # 0.9 may come out of a sum as 0.8999999999999999
+        return int(reached[0]) if len(reached) else NOT_REACHED
 
-    found = {"n": seeds, "size": labels[first_reached(np.median(values, axis=0))]}
-    if seeds < MIN_SEEDS:
-        return found | {"note": _too_few(seeds)}
-    drawn = np.random.default_rng(SEED).integers(seeds, size=(CROSSING_RESAMPLES, seeds))
-    middle = [(seeds - 1) // 2, seeds // 2]
-    medians = np.stack([np.sort(column[drawn])[:, middle].mean(axis=1) for column in values.T], axis=1)
-    crossings = first_reached(medians)
-    low = np.quantile(crossings, ALPHA / 2, method="lower")
-    high = np.quantile(crossings, 1 - ALPHA / 2, method="higher")
-    return found | {"ci_low": labels[low], "ci_high": labels[high], "note": ""}
+    ranked = np.sort(runs.to_numpy(), axis=0)
+    found = {"n": seeds, "size": first_reached(np.median(ranked, axis=0))}
+    # The sign test: the true median lies within all but this many runs from either end.
+    outside = int((bdtr(np.arange(seeds), seeds, 0.5) <= ALPHA / 2).sum()) - 1
+    if outside < 0:
+        return found | {"note": f"an interval needs 6 seeds with defined scores, not {seeds}"}
+    low, high = first_reached(ranked[-1 - outside]), first_reached(ranked[outside])
+    return found | {"ci_low": low, "ci_high": high, "note": ""}

@@ -1,12 +1,14 @@
 """Learning curves and state diagrams.
 
 write_figures     everything under figures/
+write_diagrams    each machine as Graphviz source and, where it can be drawn, PDF and PNG
 learning_curves   one figure, with a panel for each task
 """
 
 import logging
 import math
 import re
+from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
@@ -23,6 +25,7 @@ from phonosweep.reporting.results import Results, missing_note, selected, unused
 from phonosweep.reporting.settings import Selection
 from phonosweep.reporting.styles import style_of
 from phonosweep.transducers.drawing import diagram, picture, why_no_picture
+from phonosweep.transducers.machine import Transducer
 
 PAGE_WIDTH = 6.5
 """Inches, as are the other lengths. Figures are drawn at the size at which they are printed."""
@@ -36,6 +39,10 @@ _THEME = {
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.grid.axis": "y",
+    "lines.linewidth": 1.0,
+    "axes.linewidth": 0.7,
+    **{f"{axis}tick.major.{key}": value for axis in "xy" for key, value in (("size", 3), ("width", 0.7))},
+    "figure.constrained_layout.wspace": 0.05,
     "grid.color": "0.92",
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "text.parse_math": False,  # a $ in a name is a $
@@ -53,12 +60,12 @@ def write_figures(results: Results, folder: Path) -> None:
             figure.savefig(figures / f"{name}.pdf", metadata={"CreationDate": None})
             figure.set_layout_engine("none")  # laid out once, for both files
             figure.savefig(figures / f"{name}.png", dpi=220)
-    _write_machines(results, figures / "machines")
+    write_diagrams(results.named_machines(), figures / "machines")
 
 
-def _write_machines(results: Results, folder: Path) -> None:
+def write_diagrams(machines: Mapping[str, Transducer], folder: Path) -> None:
     stems: list[str] = []
-    for title, machine in results.named_machines().items():
+    for title, machine in machines.items():
         stem = unused_name(re.sub(r"[^\w+]+", "-", title).strip("-")[:60] or "machine", stems)
         stems.append(stem)
         write_atomically(folder / f"{stem}.dot", diagram(machine).source)

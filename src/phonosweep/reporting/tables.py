@@ -6,13 +6,14 @@ score_tables, needed_table, comparison_table, error_table, missing_table, simula
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from phonosweep.evaluation.bootstrap import summarize
-from phonosweep.evaluation.comparisons import MIN_SEEDS, claim_verdicts
+from phonosweep.evaluation.comparisons import claim_verdicts
 from phonosweep.files import write_atomically
 from phonosweep.reporting.formats import tsv_text, write_table
 from phonosweep.reporting.results import Results, missing_note, selected, unused_name
@@ -33,11 +34,13 @@ class Table(NamedTuple):
 
 def write_tables(results: Results, folder: Path) -> None:
     cells = results.cells
-    write_atomically(folder / "summary.tsv", tsv_text(summarize(cells[~cells["missing"]])))
+    summary = summarize(cells[~cells["missing"]])
+    write_atomically(folder / "summary.tsv", tsv_text(summary))
     write_atomically(folder / "comparisons.tsv", tsv_text(results.compared))
     write_atomically(folder / "examples_needed.tsv", tsv_text(results.needed))
 
-    tables = score_tables(results)
+    caption = "Median informedness of n runs, with its 95% bootstrap interval."
+    tables = {"summary": Table(summary, caption, [summary.round(3)])}
     others = {
         "claims": Table(
             claim_verdicts(results.compared), "Each claim, with its comparisons counted by verdict."
@@ -48,11 +51,12 @@ def write_tables(results: Results, folder: Path) -> None:
         "missing": missing_table(results),
         "simulation": simulation_table(results),
     }
-    for name, (frame, caption, *blocks) in [*others.items(), *results.search_tables.items()]:
+    for name, (frame, caption, *blocks) in chain(
+        score_tables(results).items(), others.items(), results.search_tables.items()
+    ):
         tables[unused_name(name, tables)] = Table(frame, caption, *blocks)
-    (folder / "tables").mkdir(exist_ok=True)
     for name, (frame, caption, blocks) in tables.items():
-        if len(frame):
+        if len(frame) or name == "summary":
             write_table(frame, folder / "tables" / name, caption, blocks)
 
 
@@ -138,7 +142,7 @@ def needed_table(results: Results) -> Table:
     ]
     caption = (
         f"The first size at which median informedness reaches {results.layout.target_informedness:g} "
-        f"(95% bootstrap interval, given {MIN_SEEDS} seeds or more)."
+        "(95% interval, given 6 seeds or more)."
     )
     return Table(needed, caption, blocks)
 
@@ -167,8 +171,9 @@ def comparison_table(results: Results) -> Table:
         for claim, rows in compared.groupby("claim", sort=False)
     ]
     caption = (
-        "Differences in area under the learning curve, as mean informedness over the range of sizes. A verdict "
-        f"follows the interval corrected for the number of comparisons ({len(compared)}), by Bonferroni's method."
+        "Differences in area under the learning curve, as mean informedness over the range of sizes. "
+        "A verdict follows the interval that is corrected, by Bonferroni's method, "
+        f"for the number of comparisons ({len(compared)})."
     )
     return Table(compared, caption, blocks)
 

@@ -81,7 +81,7 @@ def _fits(machine: Transducer) -> bool:
 def diagram(machine: Transducer) -> graphviz.Digraph:
     machine = _smallest_needed(machine)
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "nodesep": "0.35", "pad": "0.1"},
+        graph_attr={"rankdir": "LR", "nodesep": "0.7", "pad": "0.1"},
         node_attr={"fontname": _FONT, "fontsize": "11", "shape": "circle", "margin": "0.02"},
         edge_attr={"fontname": _FONT, "fontsize": "11", "arrowsize": "0.7"},
     )

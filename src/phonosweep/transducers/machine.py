@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from phonosweep.words import Word
 
@@ -33,3 +33,26 @@ class Transducer:
             written, state = arc
             output += written
         return (*output, *self.finals[state]) if state in self.finals else None
+
+    def to_plain(self) -> dict[str, Any]:
+        """The machine as data that JSON can hold."""
+        return {
+            "arcs": [
+                {symbol: [list(output), to] for symbol, (output, to) in arcs.items()} for arcs in self.arcs
+            ],
+            "finals": [[state, list(output)] for state, output in self.finals.items()],
+            "initial_output": list(self.initial_output),
+            "state_names": list(self.state_names),
+        }
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> Self:
+        return cls(
+            [
+                {symbol: Arc(tuple(output), to) for symbol, (output, to) in arcs.items()}
+                for arcs in plain["arcs"]
+            ],
+            {state: tuple(output) for state, output in plain["finals"]},
+            tuple(plain["initial_output"]),
+            tuple(plain["state_names"]),
+        )

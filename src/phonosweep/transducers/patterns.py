@@ -1,6 +1,7 @@
 """The canonical 2-ISL transducer of a set of patterns (Chandlee, Eyraud & Heinz 2014, section 5.1)."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from phonosweep.transducers.canonical import minimise, onward
 from phonosweep.transducers.machine import Arc, Transducer
@@ -59,4 +60,9 @@ def replacement_patterns(replacements: Mapping[str, str]) -> list[Pattern]:
 
 def replacement_transducer(replacements: Mapping[str, str]) -> Transducer:
     """Their machine, with OTHER for every symbol that they do not read (Elsner & Black, figure 5)."""
-    return isl_transducer(replacement_patterns(replacements), [*sorted(set("".join(replacements))), OTHER])
+    machine = isl_transducer(replacement_patterns(replacements), [*sorted(set("".join(replacements))), OTHER])
+    names = [
+        ", ".join(symbol for symbol, arc in machine.arcs[0].items() if arc.target == state)
+        for state in range(1, len(machine.arcs))
+    ]
+    return replace(machine, state_names=["λ", *names])
