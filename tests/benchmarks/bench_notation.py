@@ -54,11 +54,11 @@ def random_words(count):
 def against_cdrewrite(words):
     sigma = pynini.union(*(pynini.escape(chr(code)) for code in range(1, 128))).closure().optimize()
     rule = pynini.cdrewrite(pynini.cross("a", "A"), "e" + sigma, "", sigma).optimize().arcsort()
+    grammar = compile_grammar(parse_rules(GRAMMARS["A4"]), "")
     words = [word for word in words if word.isascii()]
     start = time.process_time()
     theirs = [pynini.compose(word, rule).string() for word in words]
     middle = time.process_time()
-    grammar = compile_grammar(parse_rules(GRAMMARS["A4"]), "")
     ours = ["".join(grammar.apply(tuple(word))) for word in words]
     assert ours == theirs
     return (middle - start) / (time.process_time() - middle)
@@ -88,7 +88,7 @@ def main(folder):
             data.write_text("UR\tSR\tFreq\n" + "".join(pairs), "utf-8")
             row(name, count, used := seconds([PHONOSWEEP, "check", data, *options]))
         missed |= used > MAX_CHECK_SECONDS
-    print(f"A4 in process: {against_cdrewrite(words[:50_000]):.1f} times as fast as cdrewrite")
+    print(f"A4 in process: {against_cdrewrite(words[:300_000]):.1f} times as fast as cdrewrite")
     return missed
 
 

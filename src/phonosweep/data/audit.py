@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phonosweep.data.pairs import Corpus, read_pairs
+from phonosweep.data.wordfiles import collector_paused
 from phonosweep.errors import InputError
 from phonosweep.phonology.chart import BOUNDARIES, Chart, default_chart
 from phonosweep.phonology.segments import UnknownSymbols, join
@@ -21,6 +22,7 @@ class Report(NamedTuple):
     bad_rows: int
 
 
+@collector_paused()
 def audit(path: Path, chart: Chart | None = None) -> Report:
     faults: dict[str, list[int]] = {}
     bad_rows = 0

@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import chain, islice
 from pathlib import Path
 
-from phonosweep.data.wordfiles import WordReader, heading
+from phonosweep.data.wordfiles import WordReader, collector_paused, heading
 from phonosweep.errors import InputError
 from phonosweep.phonology.chart import Chart
 from phonosweep.phonology.segments import Segmenter, is_alphabetic
@@ -23,6 +23,7 @@ _SAMPLE_ROWS = 200
 _RARE_LETTER = 1e-4  # wordfreq's lists hold a few words in other scripts
 
 
+@collector_paused()
 def read_lexicon(path: Path, chart: Chart | None = None) -> list[Word]:
     """A table whose third column holds UniMorph's tags gives the alphabetic forms of its second."""
     path = Path(path)

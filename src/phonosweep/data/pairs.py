@@ -8,13 +8,14 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from functools import lru_cache
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from rapidfuzz.distance.Indel import normalized_similarity
 
-from phonosweep.data.wordfiles import WordReader, heading
+from phonosweep.data.wordfiles import WordReader, collector_paused, heading
 from phonosweep.errors import InputError
 from phonosweep.phonology.chart import Chart
 from phonosweep.phonology.tables import Row, is_title, read_rows
@@ -62,6 +63,7 @@ class _Columns(NamedTuple):
     frequency: int | None
 
 
+@collector_paused()
 def read_pairs(
     path: Path, chart: Chart | None = None, on_fault: Callable[[InputError, int], None] | None = None
 ) -> Corpus:
@@ -184,9 +186,9 @@ def _named_columns(cells: list[str]) -> _Columns | None:
 
 def _unnamed_columns(sample: list[Row], path: Path) -> _Columns:
     """Input, output and perhaps frequency, in that order. Signs of any other order are refused."""
-    width = max(len(cells) for _, cells in sample)
-    padded = (cells + [""] * (width + 2 - len(cells)) for _, cells in sample)
-    table = list(zip(*padded, strict=True))
+    rows = [[cell[:100] for cell in cells] for _, cells in sample]
+    blank = ("",) * len(rows)
+    table = [*zip_longest(*rows, fillvalue=""), blank, blank]
     start = next(index for index, column in enumerate(table) if any(column))
     before, after, third = table[start : start + 3]
     line = sample[0][0]
@@ -232,6 +234,7 @@ def _number_reader(cells: list[str]) -> Callable[[str], float]:
         rf"\+?(?:\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?"
     )
 
+    @lru_cache(maxsize=4096)
     def read(cell: str) -> float:
         if len(cell) < 100 and cell.isdecimal():
             return float(cell)

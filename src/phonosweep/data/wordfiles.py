@@ -1,7 +1,9 @@
 """What pair files and word lists share: some things about a word show only in the file as a whole."""
 
+import gc
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from phonosweep.errors import InputError
 from phonosweep.phonology.chart import Chart
@@ -16,6 +18,18 @@ _SPACE = re.compile(r"\s")
 def heading(cell: str) -> str:
     """A column's name without its case, punctuation or a remark in parentheses."""
     return "".join(filter(str.isalpha, re.sub(r"(?<=\w)\s*\(.*", "", cell[:100].casefold())))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Millions of new tuples hold no cycles, yet looking for some would double the time to read them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class WordReader:
@@ -33,8 +47,10 @@ class WordReader:
         self._tokens = tokens if self.spaced and chart is None else set()
         self._stray_spaces = chart is None and bool(apart) and not self.spaced
         self._respellings = [] if chart else _respellings(decomposed(everything))
+        unusual = self._tokens or self._stray_spaces or self._respellings or EMPTY_WORD in everything
+        self.word = self._unusual_word if unusual else self._split
 
-    def word(self, text: str) -> Word:
+    def _unusual_word(self, text: str) -> Word:
         if text == EMPTY_WORD:
             return ()
         if text in self._tokens:
@@ -42,7 +58,7 @@ class WordReader:
         word = self._split(self._respelled(text) if self._respellings else text)
         if self._stray_spaces and len(text.split()) > 1 and any(len(symbols(token)) > 1 for token in word):
             raise InputError(
-                f"{text[:60]!r} has a space, unlike most words here; spaces separate segments, so write - instead"
+                f"{text[:60]!r} has a space, unlike most words here; spaces separate segments, so write -"
             )
         return word
 

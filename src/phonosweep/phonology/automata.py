@@ -3,6 +3,7 @@
 pynini sees only numbers from a SymbolTable, never a user's text.
 
 SymbolTable   a label for each set of segments that some tests cannot tell apart
+State         a recognizer as words run through it
 recognizer    the minimal deterministic machine that says which patterns end at each point of a word
 """
 
@@ -166,6 +167,28 @@ def recognizer(patterns: tuple[Pattern, ...], size: int) -> Recognizer:
             else:
                 found[state] |= tags[arc.ilabel - size]
     return Recognizer(steps[machine.start()][EDGE], steps, found)
+
+
+class State(dict[str, "State"]):
+    """A recognizer's state as the next state for each segment, which is worked out when first needed."""
+
+    __slots__ = ("_machine", "_number", "_states", "_table", "found")
+
+    def __init__(
+        self, machine: Recognizer, table: SymbolTable, number: int | None = None, states: dict | None = None
+    ) -> None:
+        self._machine, self._table = machine, table
+        self._number = machine.start if number is None else number
+        self._states: dict[int, State] = {} if states is None else states
+        self._states[self._number] = self
+        self.found = machine.found[self._number]
+
+    def __missing__(self, segment: str) -> "State":
+        number = self._machine.steps[self._number][self._table[segment]]
+        if number not in self._states:
+            State(self._machine, self._table, number, self._states)
+        self[segment] = self._states[number]
+        return self[segment]
 
 
 class _Builder:

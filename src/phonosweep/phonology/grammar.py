@@ -15,8 +15,6 @@ from phonosweep.phonology.rewriting import Rewriter
 from phonosweep.phonology.terms import Mode
 from phonosweep.words import Word
 
-MAX_RULES = 1_000
-
 
 @dataclass(frozen=True)
 class Grammar:
@@ -85,8 +83,6 @@ def compile_grammar(rules: Sequence[Rule], alphabet: Iterable[str], chart: Chart
                 )
                 if exceptions.setdefault(word, output) != output:
                     raise InputError("this word is listed above with another output")
-            elif len(rewriters) == MAX_RULES:
-                raise InputError(f"there are too many rules; the limit is {MAX_RULES:,}")
             else:
                 rewriters.append(Rewriter(resolver.process(rule), resolver))
                 if chart and not rule.where_possible:

@@ -34,6 +34,8 @@ from phonosweep.phonology.terms import (
 )
 from phonosweep.words import Word
 
+MAX_RULES = 1_000
+MAX_EXCEPTIONS = 100_000
 MAX_LINE_CHARACTERS = 10_000
 MAX_NESTING = 20
 MAX_COUNT = 50  # in a pattern's {m,n}
@@ -131,8 +133,10 @@ def read_rules(path: Path) -> list[Rule]:
 
 
 def parse_rules(text: str, source: Path | str | None = None) -> list[Rule]:
+    lines = split_lines(text)
+    _check_counts(lines, source)
     rules = []
-    for number, line in enumerate(split_lines(text), 1):
+    for number, line in enumerate(lines, 1):
         try:
             _check_length(line)
             line = _COMMENT_OR_QUOTE.sub(lambda found: "" if found[1] else found[0], clean(line)).rstrip()
@@ -168,6 +172,18 @@ def exception_line(word: Word, output: Word) -> str:
 
 def _in_quotes(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _check_counts(lines: list[str], source: Path | str | None) -> None:
+    limits = {"rules": MAX_RULES, "exceptions": MAX_EXCEPTIONS}
+    counts = dict.fromkeys(limits, 0)
+    for number, line in enumerate(map(str.lstrip, lines), 1):
+        if line and not line.startswith("//"):
+            counts[kind := "exceptions" if line.startswith("except:") else "rules"] += 1
+            if counts[kind] > limits[kind]:
+                raise InputError(
+                    f"there are too many {kind}; the limit is {limits[kind]:,}", source, number, 1
+                )
 
 
 def _check_length(line: str) -> None:

@@ -6,11 +6,14 @@ forwards and finds those whose left context ends there. So time is linear in the
 """
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import accumulate, compress, count
+from operator import and_, attrgetter, getitem
 from typing import NamedTuple
 
 from phonosweep.errors import InputError
 from phonosweep.phonology import ipa
-from phonosweep.phonology.automata import NewLabel, SymbolTable, labelled, recognizer
+from phonosweep.phonology.automata import NewLabel, State, SymbolTable, labelled, recognizer
 from phonosweep.phonology.chart import chart_or_ipa
 from phonosweep.phonology.resolution import Changed, Process, Resolver, Rewrite
 from phonosweep.phonology.terms import Mode, always_bound, mirrored, variables
@@ -18,6 +21,9 @@ from phonosweep.words import Word
 
 MAX_CASES = 2_000
 MAX_OUTPUT_SEGMENTS = 10_000
+
+
+_FOUND = attrgetter("found")
 
 
 class _Case(NamedTuple):
@@ -66,6 +72,11 @@ class Rewriter:
         except InputError as fault:
             raise process.error(fault.message) from None
         self._cases = cases
+        # A word made of segments that begin no target needs no scan, unless the rule inserts.
+        first = {label for target, _ in rewrites if target for label in matches[target[0]]}
+        self._idle = {segment for segment, label in table.items() if label not in first}
+        self._inserts = not rewrites[0].target
+        self._behind, self._ahead = State(self.behind, table), State(self.ahead, table)
         self._winners: dict[int, list[_Case]] = {}
         self._outputs: dict[tuple[int, Word], Word] = {}
 
@@ -105,50 +116,41 @@ class Rewriter:
     def matches(self, word: Word) -> bool:
         """Whether the word has a site, even one that the rule leaves as it is."""
         self.admit(word)
-        labels = [self.table[segment] for segment in (word[::-1] if self.backwards else word)]
-        state, steps, found = self.behind
-        for label, ahead in zip([*labels, 0], self._look_ahead(labels), strict=True):
-            if ahead & found[state]:
-                return True
-            state = steps[state][label]
-        return False
+        word = word[::-1] if self.backwards else word
+        behind = map(_FOUND, accumulate(word, getitem, initial=self._behind))
+        return any(map(and_, behind, self._look_ahead(word)))
 
-    def _look_ahead(self, labels: list[int]) -> list[int]:
-        state, steps, found = self.ahead
-        cases = [found[state]]
-        cases += [found[state := steps[state][label]] for label in reversed(labels)]
-        cases.reverse()
-        return cases
+    def _look_ahead(self, word: Word) -> list[int]:
+        state = self._ahead
+        found = [state.found]
+        for segment in reversed(word):
+            state = state[segment]
+            found.append(state.found)
+        found.reverse()
+        return found
 
     def _scan(self, word: Word) -> Word:
-        table = self.table
-        labels = [table[segment] for segment in word]
-        ahead = self._look_ahead(labels)
-        if not any(ahead):
+        if not self._inserts and self._idle.issuperset(word):
             return word
-        state, steps, found = self.behind
-        output: list[str] = []
-        copied = 0  # the input before this point is in the output, rewritten
-        labels.append(0)
-        for position, label in enumerate(labels):
-            if (cases := ahead[position] & found[state]) and position >= copied:
-                length = self.target_length(cases)
-                written = self.output(cases, word[position : position + length])
-                output += word[copied:position]
-                output += written
-                copied = position + length
+        ahead, state = self._look_ahead(word), self._behind
+        output: Word = ()
+        read = copied = 0  # how much of the word `state` has seen, and how much of it `output` stands for
+        for position in compress(count(), ahead):
+            if position < copied:
+                continue
+            while read < position:
+                state, read = state[word[read]], read + 1
+            if cases := ahead[position] & state.found:
+                end = position + self.target_length(cases)
+                written = self.output(cases, word[position:end])
+                output += word[copied:position] + written
+                copied = end
                 if self.iterates:
-                    for segment in written:
-                        state = steps[state][table[segment]]
-            if position >= copied or not self.iterates:
-                state = steps[state][label]
-        if not (copied or output):
-            return word
-        if len(output) > MAX_OUTPUT_SEGMENTS:
-            raise self.process.error(
-                f"a word has grown too long; the limit is {MAX_OUTPUT_SEGMENTS:,} segments"
-            )
-        return (*output, *word[copied:])
+                    state, read = reduce(getitem, written, state), end
+                if len(output) > MAX_OUTPUT_SEGMENTS:
+                    message = f"a word has grown too long; the limit is {MAX_OUTPUT_SEGMENTS:,} segments"
+                    raise self.process.error(message)
+        return output + word[copied:]
 
     def target_length(self, cases: int) -> int:
         """Of the cases that match at a point, the longest target wins, and then the first listed."""

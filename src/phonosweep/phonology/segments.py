@@ -23,6 +23,7 @@ _MAX_WORD_CHARACTERS = 10 * MAX_WORD_SEGMENTS
 _MODIFIERS = "ʰʱʲʷˠˤˀʼːˑ˞ⁿˡᶣ:"  # letters that belong to the segment before them
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 _TIES = TIE + "\u035c"
+_SYMBOL = re.compile(f".(?:[{_TIES}].|[\u0300-\u036f{_MODIFIERS}])*", re.DOTALL)
 
 # What is typed, and the IPA symbols that it tends to stand for.
 _LOOKALIKES = {
@@ -74,29 +75,30 @@ class Segmenter:
 
     def __init__(self, chart: Chart | None = None) -> None:
         self._chart = chart
-        self._segment_of: dict[str, str] = {}
-        self._letters: dict[str, str] = {}  # characters that are a segment whatever comes before them
         self._advice: dict[str, str] = {}
+        # The quick ways to split serve only text that these tables cover. With no chart, they fill with use.
+        self._letters: set[str] = set()  # characters that are a segment whatever comes before them
+        self._segment_of: dict[str, str] = {}
+        self._pieces = _SYMBOL
         if chart:
-            segments = [*chart.inventory, *BOUNDARIES]
-            self._segment_of = spelling_table(segments)
+            self._spellings = spelling_table([*chart.inventory, *BOUNDARIES])
+            self._longest = max(map(len, self._spellings))
+            self._segment_of = self._spellings | {
+                clean(key): segment for key, segment in self._spellings.items()
+            }
             longer = sorted((key for key in self._segment_of if len(key) > 1), key=len, reverse=True)
-            self._longest_first = re.compile("|".join([*map(re.escape, longer), "."]), re.DOTALL)
-            self._longest = max(map(len, self._segment_of))
+            self._pieces = re.compile("|".join([*map(re.escape, longer), "."]), re.DOTALL)
             inner = {character for key in longer for character in key[1:]}
-            for key, segment in self._segment_of.items():
-                if (
-                    len(letter := clean(key)) == 1
-                    and key[0] not in inner
-                    and not _starts_another(key, longer)
-                ):
-                    self._letters[letter] = segment
+            self._letters = {key for key in self._segment_of if len(key) == 1} - inner
 
     def split(self, text: str) -> Word:
         """By spaces where the text has them."""
         if len(text) <= MAX_WORD_SEGMENTS:
             try:
-                return tuple(map(self._letters.__getitem__, text))
+                if self._letters.issuperset(text):
+                    return tuple(map(self._segment_of.__getitem__, text))
+                pieces = text.split(" ") if " " in text else self._pieces.findall(text)
+                return tuple(map(self._segment_of.__getitem__, pieces))
             except KeyError:
                 pass
         if len(text) > _MAX_WORD_CHARACTERS or len(word := self._split(clean(text))) > MAX_WORD_SEGMENTS:
@@ -106,29 +108,25 @@ class Segmenter:
         return word
 
     def _split(self, text: str) -> Word:
-        tokens = text.split()
-        spaced = len(tokens) > 1
-        if not tokens:
-            return ()
+        pieces = text.split()
         if self._chart is None:
-            if control := _CONTROL.search(text):
-                raise InputError(f"the word has the control character {describe(control[0])}")
-            return tuple(tokens if spaced else self._uncharted(tokens[0]))
-        text = decomposed(text.strip())
-        pieces = text.split() if spaced else self._longest_first.findall(text)
-        try:
-            return tuple(map(self._segment_of.__getitem__, pieces))
-        except KeyError:
-            pieces = pieces if spaced else best_split(text, self._segment_of, self._longest)
-        if unknown := [clean(piece) for piece in pieces if piece not in self._segment_of]:
+            return self._uncharted(symbols(pieces[0]) if len(pieces) == 1 else pieces)
+        if len(pieces) == 1:
+            pieces = best_split(decomposed(pieces[0]), self._spellings, self._longest)
+        pieces = list(map(clean, pieces))
+        if unknown := [piece for piece in pieces if piece not in self._segment_of]:
             raise UnknownSymbols({symbol: self.advice(symbol) for symbol in unknown})
         return tuple(self._segment_of[piece] for piece in pieces)
 
-    def _uncharted(self, text: str) -> list[str]:
-        for character in text:
-            if character not in self._letters and _stands_alone(character):
-                self._letters[character] = character
-        return [self._segment_of.setdefault(symbol, symbol) for symbol in symbols(text)]
+    def _uncharted(self, segments: list[str]) -> Word:
+        for segment in segments:
+            if control := _CONTROL.search(segment):
+                raise InputError(f"the word has the control character {describe(control[0])}")
+            if _stands_alone(segment[0]) and (segment[0].isalpha() or len(segment) == 1):
+                self._segment_of.setdefault(segment, segment)
+                if len(segment) == 1:
+                    self._letters.add(segment)
+        return tuple(self._segment_of.get(segment, segment) for segment in segments)
 
     def advice(self, symbol: str) -> str:
         """A sentence about a symbol that the chart lacks."""
@@ -150,7 +148,7 @@ class Segmenter:
             unicodedata.normalize("NFKC", symbol),
             symbol.swapcase(),
         ):
-            if segment := self._segment_of.get(decomposed(guess)):
+            if segment := self._segment_of.get(guess):
                 return segment
         bare = self._segment_of.get(standard(symbol)[0]) if len(symbols(symbol)) == 1 else None
         if (values := ipa.values_of(symbol)) is None or (bare and TIE not in standard(symbol)):
@@ -191,10 +189,6 @@ def best_split(text: str, known: dict[str, str], longest: int) -> list[str]:
         pieces.append(text[start : -best[start][1]])
         start += len(pieces[-1])
     return pieces
-
-
-def _starts_another(key: str, longer: list[str]) -> bool:
-    return len(key) > 1 and any(other != key and other.startswith(key) for other in longer)
 
 
 @cache
