@@ -2,8 +2,7 @@
 
 from collections import Counter
 from functools import cache
-from itertools import product
-from os.path import commonprefix
+from itertools import product, takewhile
 from random import Random
 
 import pynini
@@ -40,6 +39,11 @@ def rewritten(patterns, word):
     return sum(outputs[1:-1], ())
 
 
+def common_prefix(outputs):
+    agreed = takewhile(lambda column: len(set(column)) == 1, zip(*outputs, strict=False))
+    return tuple(column[0] for column in agreed)
+
+
 def run(machine, word, state=0):
     output = ()
     for symbol in word:
@@ -68,7 +72,7 @@ def test_tsl_machines_rewrite_the_tier_and_write_off_tier_symbols_at_once():
     for table in tables("tsl"):
 
         def certain(seen, table=table):
-            return commonprefix([rewritten(table.patterns, seen + more) for more in words(table.tier, 2)])
+            return common_prefix([rewritten(table.patterns, seen + more) for more in words(table.tier, 2)])
 
         for word, output in (random_pair(table, rng, 8), planted_pair(table, rng, 8, 2)):
             expected, seen, done = [], (), 0
@@ -123,7 +127,7 @@ def test_machines_are_onward_minimal_and_in_their_class(family):
     for table in tables(family):
         machine = table.transducer
         by_state = [tails(machine, state, table.alphabet) for state in range(len(machine.arcs))]
-        assert all(not commonprefix(each) for each in by_state), "not onward"
+        assert all(not common_prefix(each) for each in by_state), "not onward"
         assert len(set(by_state)) == len(by_state), "two states are equivalent"
         state_after = {}
         for word in words(table.alphabet, 3):

@@ -43,6 +43,7 @@ _THEME = {
     "axes.linewidth": 0.7,
     **{f"{axis}tick.major.{key}": value for axis in "xy" for key, value in (("size", 3), ("width", 0.7))},
     "figure.constrained_layout.wspace": 0.05,
+    "figure.constrained_layout.hspace": 0.07,
     "grid.color": "0.92",
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "text.parse_math": False,  # a $ in a name is a $

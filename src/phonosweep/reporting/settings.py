@@ -40,7 +40,7 @@ class ReportSettings(Settings):
     """Replacement patterns, such as {da: Da}, whose 2-ISL machines are drawn."""
     published: StudyFile | None = None
     """Figures to show beside the study's: task, learner, size, median, ci_low, ci_high."""
-    target_informedness: float = Field(0.9, gt=0, le=1)
+    target_informedness: float = Field(default=0.9, gt=0, le=1)
     """The report says how many examples each learner needs to reach this."""
     colours: dict[str, Colour] = Field(default_factory=dict)
     """For learners that should not have their usual colour."""

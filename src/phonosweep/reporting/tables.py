@@ -51,13 +51,12 @@ def write_tables(results: Results, folder: Path) -> None:
         "missing": missing_table(results),
         "simulation": simulation_table(results),
     }
-    for name, (frame, caption, *blocks) in chain(
-        score_tables(results).items(), others.items(), results.search_tables.items()
-    ):
-        tables[unused_name(name, tables)] = Table(frame, caption, *blocks)
-    for name, (frame, caption, blocks) in tables.items():
-        if len(frame) or name == "summary":
-            write_table(frame, folder / "tables" / name, caption, blocks)
+    searches = {name: Table(*table) for name, table in results.search_tables.items()}
+    for name, table in chain(score_tables(results).items(), others.items(), searches.items()):
+        tables[unused_name(name, tables)] = table
+    for name, table in tables.items():
+        if len(table.frame) or name == "summary":
+            write_table(table.frame, folder / "tables" / name, table.caption, table.blocks)
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -141,7 +140,7 @@ def needed_table(results: Results) -> Table:
         for block in _blocks(pd.DataFrame.from_dict(rows, orient="index"), unit)
     ]
     caption = (
-        f"The first size at which median informedness reaches {results.layout.target_informedness:g} "
+        f"Of the sizes that were run, the first at which median informedness reaches {results.layout.target_informedness:g} "
         "(95% interval, given 6 seeds or more)."
     )
     return Table(needed, caption, blocks)

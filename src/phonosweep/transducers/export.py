@@ -1,16 +1,16 @@
 """Transducers as pynini machines, for composing, inverting or saving in OpenFst's format."""
 
-import pynini
+from pynini import Arc, Fst, SymbolTable, Weight  # type: ignore[attr-defined]
 
 from phonosweep.transducers.machine import Transducer
 from phonosweep.words import Word
 
 
-def to_pynini(machine: Transducer) -> pynini.Fst:
+def to_pynini(machine: Transducer) -> Fst:
     """An FST with one label for each segment. Its input and output symbols are one table."""
-    fst, symbols = pynini.Fst(), pynini.SymbolTable()
+    fst, symbols = Fst(), SymbolTable()
     epsilon = symbols.add_symbol("<epsilon>")
-    one = pynini.Weight.one(fst.weight_type())
+    one = Weight.one(fst.weight_type())
     fst.add_states(len(machine.arcs) + 2)
     start, end = len(machine.arcs), len(machine.arcs) + 1
 
@@ -18,9 +18,9 @@ def to_pynini(machine: Transducer) -> pynini.Fst:
         *leading, last = [symbols.add_symbol(symbol) for symbol in output] or [epsilon]
         for written in leading:
             following = fst.add_state()
-            fst.add_arc(state, pynini.Arc(read, written, one, following))
+            fst.add_arc(state, Arc(read, written, one, following))
             state, read = following, epsilon
-        fst.add_arc(state, pynini.Arc(read, last, one, target))
+        fst.add_arc(state, Arc(read, last, one, target))
 
     if machine.initial_output:
         add_path(start, epsilon, machine.initial_output, 0)

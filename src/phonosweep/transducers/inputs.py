@@ -19,7 +19,8 @@ def random_pair(table: Table, rng: Random, max_length: int = MAX_LENGTH) -> Pair
     choices = [list(arcs.items()) for arcs in machine.arcs]
     counts = [len(arcs) + (state in machine.finals) for state, arcs in enumerate(machine.arcs)]
     while True:
-        state, word = 0, []
+        state = 0
+        word: list[str] = []
         output: list[str] = []
         for _ in range(max_length + 1):
             if (index := int(uniform() * counts[state])) == len(choices[state]):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from phonosweep.transducers.canonical import minimise, onward
 from phonosweep.transducers.machine import Arc, Transducer
 from phonosweep.transducers.table import END, OTHER, START, Pattern
+from phonosweep.words import Word
 
 
 def conflict(patterns: Sequence[Pattern]) -> bool:
@@ -33,7 +34,8 @@ def isl_transducer(patterns: Sequence[Pattern], symbols: Iterable[str]) -> Trans
         for symbol in symbols
     }
 
-    arcs, finals = [], {neutral: ()}
+    arcs = []
+    finals: dict[int, Word] = {neutral: ()}
     for state, previous in enumerate(remembered):
         held = (previous,) if previous in waiting else ()
         leaving = (

@@ -60,7 +60,7 @@ class Table:
         arcs: list[dict[str, Arc]] = [{} for _ in range(max((self.rows[-1].state, *self.finals)) + 1)]
         finals: dict[int, Word] = dict.fromkeys(self.finals, ())
         for state, symbol, first, second, target, _ in self.rows:
-            output = (first, second) if second else (first,) if first else ()
+            output: Word = (first, second) if second else (first,) if first else ()
             if symbol == END:
                 finals[state] = output
             elif symbol == OTHER:
