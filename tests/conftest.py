@@ -19,3 +19,11 @@ def reference_data():
     if "PHONOSWEEP_DATA" not in os.environ:
         pytest.fail("set PHONOSWEEP_DATA to the folder of public data")
     return Path(os.environ["PHONOSWEEP_DATA"]).resolve()
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    from studies import Study
+
+    monkeypatch.chdir(tmp_path)
+    return Study(tmp_path)

@@ -27,12 +27,16 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def decode(data: bytes, source: Path | str) -> str:
     """UTF-8, or UTF-16 with a byte order mark, as Excel's "Unicode text" is. Line ends are left alone."""
     try:
-        return webencodings.decode(read_bytes(path), "utf-8", errors="strict")[0]
+        return webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError("this is not Unicode text; save the file as UTF-8", path, line) from error
+        raise InputError("this is not Unicode text; save the file as UTF-8", source, line) from error
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -1,9 +1,15 @@
-"""What every section of a study file shares: strict keys, and paths relative to the file."""
+"""What every section of a study file shares: strict keys, paths relative to the file, plain errors."""
 
+import reprlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
+
+from phonosweep.errors import InputError
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class Settings(BaseModel):
@@ -23,3 +29,24 @@ def _existing_file(path: Path) -> Path:
 
 StudyFile = Annotated[Path, AfterValidator(beside_study), AfterValidator(_existing_file)]
 """A file that a study names. Its contents, not its path, go into the keys of what depends on it."""
+
+
+def validated(model: type[M], given: object, folder: Path, source: Path | None = None) -> M:
+    """Settings as a user wrote them. Each fault is named by its key."""
+    try:
+        return model.model_validate(given, context={"folder": folder})
+    except ValidationError as error:
+        faults = dict.fromkeys(map(_explained, error.errors()))
+        raise InputError("\n  ".join(faults), source) from None
+
+
+def _explained(fault: Mapping[str, Any]) -> str:
+    message = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "extra_forbidden":
+        message = "unknown key"
+    elif fault["type"] == "string_type" and not isinstance(fault["input"], dict | list):
+        message = f"{fault['input']} is not text; put it in quotes"
+    elif fault["type"] not in ("value_error", "missing"):
+        message = f"{message[0].lower()}{message[1:]}, not {reprlib.repr(fault['input'])}"
+    key = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+    return f"{key}: {message}" if key else message

@@ -1,0 +1,71 @@
+"""Learning curves and sample searches for one study: config/config.yaml, or the one named by --configfile.
+
+Everything goes under results/<name>/:
+
+    cells/<task>/<learner>/n=<size>/seed=<seed>.json    one result; name it, with -f, to compute it again
+    scores.tsv, summary.tsv, searches.tsv               tidy tables
+    tables/, figures/, report.html                      what goes in a paper
+    runs/<number>/<rule>/<job>.log                      a job's log, beside its receipt
+
+The DAG holds only what is still to do. docs/workflow.md explains why, and how to read it.
+"""
+
+from snakemake.cli import get_argument_parser
+from snakemake.utils import min_version
+
+from phonosweep.errors import InputError
+from phonosweep.sweep.scheduling import NewRun, Schedule
+
+min_version("9.27")
+
+# There is no `configfile:` directive, since Snakemake would merge that file into a user's study.
+try:
+    if workflow.is_main_process:
+        typed, _ = get_argument_parser().parse_known_args()  # `workflow` learns the targets too late
+        schedule = NewRun(
+            workflow.overwrite_configfiles,
+            workflow.config_settings.config,
+            targets={*typed.targets, *(typed.forcerun or ())},
+            forced=bool(typed.force or typed.forceall or typed.forcerun),
+        )
+        print(schedule.summary(), file=sys.stderr)
+    else:
+        schedule = Schedule()
+except InputError as error:
+    sys.exit(f"error: {error}")
+
+
+onstart:
+    schedule.start()
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/pretrain.smk"
+include: "workflow/rules/learn.smk"
+include: "workflow/rules/search.smk"
+include: "workflow/rules/report.smk"
+
+
+rule report:
+    """The whole study, ending in report.html."""
+    default_target: True
+    input:
+        schedule.stamps("curves", "searches"),
+        rules.write_report.output,
+        rules.write_curves.output if schedule.has("curves") else [],
+        rules.write_searches.output if schedule.has("searches") else [],
+
+
+rule curves:
+    """Every cell, with the tables and figures of scores."""
+    input:
+        schedule.stamps("curves"),
+        rules.write_curves.output if schedule.has("curves") else [],
+
+
+rule searches:
+    """The sample searches and their tables. These need no download and no torch."""
+    input:
+        schedule.stamps("searches"),
+        rules.write_searches.output if schedule.has("searches") else [],

@@ -1,0 +1,112 @@
+"""The study file: its schema, and reading it."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, field_validator, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from phonosweep.data.settings import Seeds, TaskSettings
+from phonosweep.errors import InputError
+from phonosweep.evaluation.search.settings import SearchSettings
+from phonosweep.evaluation.settings import Comparison, TaskDesign, check_names
+from phonosweep.learners.lookup import LearnerChoice
+from phonosweep.reporting.settings import ReportSettings
+from phonosweep.settings import Settings
+
+MAX_CELLS = 2_000_000
+
+
+def _plain_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W_][\w.+-]{0,49}", name):
+        raise ValueError(
+            f"the name '{name}' goes into paths, so it must start with a letter or digit and have "
+            "at most 50 letters, digits and the marks _ . + -"
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(_plain_name)]
+
+
+class Study(Settings):
+    format: Literal[1] = 1
+    name: Name
+    seeds: Seeds = 16
+    tasks: dict[Name, TaskSettings] = {}
+    learners: dict[Name, LearnerChoice] = {}
+    searches: dict[Name, SearchSettings] = {}
+    comparisons: tuple[Comparison, ...] = ()
+    report: ReportSettings = ReportSettings()
+    device: Literal["auto", "cpu"] = "auto"
+
+    @field_validator("tasks", "learners", "searches", mode="before")
+    @classmethod
+    def _empty_section(cls, section: Any) -> Any:
+        return {} if section is None else section
+
+    @field_validator("learners", mode="before")
+    @classmethod
+    def _kind_defaults_to_name(cls, section: Any) -> Any:
+        if not isinstance(section, dict):
+            return section
+        entries = {name: {} if entry is None else entry for name, entry in section.items()}
+        return {
+            name: {"kind": name} | entry if isinstance(entry, dict) and "file" not in entry else entry
+            for name, entry in entries.items()
+        }
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if bool(self.tasks) != bool(self.learners) or not (self.tasks or self.searches):
+            raise ValueError("a study needs `tasks` and `learners`, or `searches`, or all three")
+        for section in (self.tasks, self.learners, self.searches):
+            seen: dict[str, str] = {}
+            for name in section:
+                if (twin := seen.setdefault(name.casefold(), name)) != name:
+                    raise ValueError(f"{twin} and {name} would share a folder where paths ignore case")
+        for name, task in self.tasks.items():
+            check_names(f"tasks.{name}.learners", "learner", task.learners or (), self.learners)
+        cells = sum(len(self.tasks[task].sizes) * self.seeds_of(task) for task, _ in self.curves())
+        if cells > MAX_CELLS:
+            raise ValueError(f"the study has {cells:,} cells; the limit is {MAX_CELLS:,}")
+        designs = self.designs()
+        self.report.check(designs, self.learners)
+        for comparison in self.comparisons:
+            comparison.check(designs, self.learners)
+            for curve in {curve for both in comparison.curves() for curve in both}.difference(self.curves()):
+                raise ValueError(f"the comparison {comparison.title!r} needs {curve[1]} on {curve[0]}")
+        return self
+
+    def seeds_of(self, task: str) -> int:
+        return self.tasks[task].seeds or self.seeds
+
+    def curves(self) -> list[tuple[str, str]]:
+        """Each task with each learner that is run on it."""
+        return [
+            (name, learner)
+            for name, task in self.tasks.items()
+            for learner in self.learners
+            if task.learners is None or learner in task.learners
+        ]
+
+    def designs(self) -> dict[str, TaskDesign]:
+        def design(name: str, task: TaskSettings) -> TaskDesign:
+            unit = "Training word types" if task.pairs else "Training words per environment"
+            words = (task.lexicon, task.features, task.environments, task.test_size, task.pool)
+            return TaskDesign(task.sizes, unit, repr(words) if task.environments else name)
+
+        return {name: design(name, task) for name, task in self.tasks.items()}
+
+
+def parse_yaml(text: str, source: Path | None = None) -> Any:
+    """YAML 1.2, in which `no` is text and `3e-4` a number. A repeated key is an error."""
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except MarkedYAMLError as error:
+        mark, problem = error.problem_mark, str(error.problem).split(" with value ")[0]
+        raise InputError(problem, source, mark.line + 1, mark.column + 1) from None
+    except (YAMLError, ValueError) as error:
+        raise InputError(str(error), source) from None

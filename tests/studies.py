@@ -1,0 +1,133 @@
+"""A small study in a scratch folder, and ways to run it."""
+
+import itertools
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+from phonosweep.sweep.keys import Sweep
+from phonosweep.sweep.scheduling import NewRun
+from phonosweep.sweep.worker import Worker
+
+REPOSITORY = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+
+TINY_TRANSFORMER = {
+    "size": {"d_model": 16, "d_ff": 16, "d_kv": 8, "num_heads": 2, "num_layers": 1, "num_decoder_layers": 1},
+    "pretraining": {"steps": 20, "batch_size": 8, "machines": {"train": 40, "test": 5}},
+    "fine_tuning": {"epochs": 2},
+    "precision": "fp32",
+}
+SEARCH = {"rules": "flap.txt", "alphabet": ["a", "t", "k"], "k": 3, "runs": 2, "analyses": ["segments"]}
+
+# Copies its inputs, notes each fit in a file, and fails or waits at a seed when a file tells it to.
+WITNESS = """
+import os, time
+from pathlib import Path
+
+class Learner:
+    def __init__(self, note=None):
+        pass
+
+    def fit(self, pairs, chart, seed):
+        if Path(f"fail-{seed}").exists():
+            raise MemoryError("no room")
+        if Path(f"wait-{seed}").exists():
+            Path("waiting").write_text(str(os.getpid()))
+        while Path(f"wait-{seed}").exists():
+            time.sleep(0.1)
+        with open("fits", "a") as fits:
+            print(len(pairs), seed, file=fits)
+
+    def predict(self, inputs):
+        return inputs
+"""
+
+
+def words(count=400):
+    generator = random.Random(0)
+    return sorted({"".join(generator.choices("aatdkie", k=generator.randint(4, 7))) for _ in range(count)})
+
+
+class Study:
+    """Laid out like a fresh clone, with config/config.yaml as its study. Call `save` after an edit."""
+
+    def __init__(self, folder, **sections):
+        self.folder, self.config = folder, folder / "config"
+        self.results = folder / "results/small"
+        self.config.mkdir(parents=True)
+        for name in ("Snakefile", "workflow", "slurm"):
+            (folder / name).symlink_to(REPOSITORY / name)
+        (self.config / "flap.txt").write_text("t -> d / a _\n")
+        (self.config / "words.txt").write_text("\n".join(words()))
+        (self.config / "witness.py").write_text(WITNESS)
+        flap = {"rules": "flap.txt", "lexicon": "words.txt", "environments": ["at", "t"], "sizes": [2, 4]}
+        self.settings = {
+            "name": "small",
+            "seeds": 3,
+            "tasks": {"flap": flap},
+            "learners": {"witness": {"file": "witness.py"}},
+        } | json.loads(json.dumps(sections))
+        self.save()
+
+    def save(self):
+        (self.config / "config.yaml").write_text(json.dumps(self.settings))
+
+    def sweep(self):
+        return Sweep.read(self.config / "config.yaml")
+
+    def cell(self, learner="witness", size=2, seed=0):
+        return Path(f"results/small/cells/flap/{learner}/n={size}/seed={seed}.json")
+
+    def cells(self):
+        return {
+            str(path.relative_to(self.results)): json.loads(path.read_bytes())
+            for path in self.results.glob("cells/*/*/*/*.json")
+        }
+
+    def fits(self):
+        """The (size, seed) of the witness's fits since the last call."""
+        path = self.folder / "fits"
+        lines = path.read_text().splitlines() if path.exists() else []
+        path.unlink(missing_ok=True)
+        return sorted((int(line.split()[0]) // 2, int(line.split()[1])) for line in lines)
+
+    def start(self, *targets, forced=False):
+        """Plan and freeze a run without Snakemake. The folder must be the working one."""
+        run = NewRun([self.config / "config.yaml"], {}, targets, forced)
+        if run.jobs:
+            run.start()
+        return run
+
+    def work(self, *targets, forced=False):
+        """Do a run's jobs in this process, and return their rules."""
+        return finish(self.start(*targets, forced=forced))
+
+    def command(self, *arguments):
+        return [str(BIN / arguments[0]), *map(str, arguments[1:])]
+
+    def run(self, *arguments, succeeds=True):
+        done = subprocess.run(
+            self.command(*arguments),
+            cwd=self.folder,
+            env=os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=600,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout
+        return done.stdout
+
+
+def finish(run):
+    for job in run.jobs.values():  # a job is planned after those that it needs
+        Worker(run.run, job, gpus=0).work()
+    return [rule for rule, _ in run.jobs]
+
+
+def grid(sizes, seeds):
+    return list(itertools.product(sizes, seeds))

@@ -1,0 +1,185 @@
+"""Only what changed is computed, and nothing that was computed is lost."""
+
+import shutil
+
+import pytest
+from studies import SEARCH, TINY_TRANSFORMER, finish, grid
+
+from phonosweep.errors import InputError
+from phonosweep.sweep.keys import Sweep
+from phonosweep.sweep.plan import Plan
+from phonosweep.sweep.results import gather
+from phonosweep.sweep.status import status_text
+
+EVERY_CELL = grid([2, 4], range(3))
+
+
+@pytest.fixture
+def done(study):
+    study.work()
+    assert study.fits() == EVERY_CELL
+    return study
+
+
+def edit(study, section, name, **changes):
+    study.settings[section].setdefault(name, {}).update(changes)
+    study.save()
+
+
+def test_a_finished_study_has_no_jobs_even_after_its_files_are_touched(done):
+    for path in done.config.iterdir():
+        path.touch()
+    done.settings["device"] = "auto"
+    done.save()
+    assert done.work() == []
+
+
+def test_planning_writes_nothing(study):
+    assert len(Plan(study.sweep()).todo) == 6
+    assert not study.results.exists()
+
+
+def test_new_seeds_sizes_tasks_and_learners_only_add_cells(done):
+    edit(done, "tasks", "flap", seeds=4)
+    assert (done.work(), done.fits()) == (["check", "learn", "collect"], grid([2, 4], [3]))
+    edit(done, "tasks", "flap", sizes=[2, 3, 4])
+    done.work()
+    assert done.fits() == grid([3], range(4))
+    edit(done, "learners", "copy")
+    assert (done.work(), done.fits()) == (["learn", "collect"], [])
+    edit(done, "tasks", "other", rules="flap.txt", lexicon="words.txt", sizes=[1], seeds=1)
+    done.work()
+    assert len(done.fits()) == 1
+
+
+@pytest.mark.parametrize("name", ["flap.txt", "words.txt", "witness.py"])
+def test_a_changed_file_invalidates_its_cells_and_changing_it_back_computes_nothing(done, name):
+    before, text = done.cells(), (done.config / name).read_text()
+    addition = {"flap.txt": "k -> g / _ #\n", "words.txt": "\ntatata\n", "witness.py": "\nVERSION = 2\n"}
+    (done.config / name).write_text(text + addition[name])
+    assert gather(done.sweep()).scores.empty
+    done.work()
+    assert done.fits() == EVERY_CELL
+    (done.config / name).write_text(text)
+    assert done.work() == ["collect"]
+    assert done.cells() == before
+
+
+def test_a_changed_setting_leaves_other_learners_alone(done):
+    edit(done, "learners", "sosfia", k=2)
+    done.work()
+    edit(done, "learners", "sosfia", k=3)
+    assert {cell.learner for cell in Plan(done.sweep()).todo} == {"sosfia"}
+
+
+def test_a_moved_study_keeps_its_cells(done, tmp_path_factory, monkeypatch):
+    moved = shutil.copytree(done.folder, tmp_path_factory.mktemp("moved") / "study", symlinks=True)
+    monkeypatch.chdir(moved)
+    assert Plan(Sweep.read(None)).jobs == {}
+
+
+@pytest.mark.parametrize("damage", ["deleted", "truncated", "another seed's"])
+def test_a_lost_cell_alone_is_computed_again(done, damage):
+    path = done.cell(size=4, seed=1)
+    if damage == "deleted":
+        path.unlink()
+    else:
+        path.write_bytes(path.read_bytes()[:-9] if damage == "truncated" else done.cell().read_bytes())
+    done.work()
+    assert done.fits() == [(4, 1)]
+
+
+def test_a_failed_cell_is_recorded_never_scored_and_can_be_rerun_alone(study):
+    (study.folder / "fail-1").touch()
+    with pytest.raises(InputError, match="2 of 6 cells failed"):
+        study.work()
+    assert study.fits() == grid([2, 4], [0, 2])
+    results = gather(study.sweep())
+    assert (sorted(set(results.scores.seed)), list(results.missing.state)) == ([0, 2], ["failed"] * 2)
+    status = status_text(study.sweep(), None)
+    assert "flap/witness/n=4/seed=1 failed: MemoryError: no room" in status
+    assert f"snakemake -c1 -f {study.cell(size=4, seed=1)}\n" in status
+    assert "from measured times for witness" in status
+
+    (study.folder / "fail-1").unlink()
+    assert study.work(str(study.cell(size=4, seed=1)), forced=True) == ["check", "learn_cell"]
+    assert study.fits() == [(4, 1)]
+
+
+def test_a_named_cell_that_fails_does_not_lose_the_one_that_was_there(done):
+    before = done.cells()
+    (done.folder / "fail-0").touch()
+    with pytest.raises(InputError, match="1 of 1 cells failed"):
+        done.work(str(done.cell()), forced=True)
+    assert (done.work(), done.cells()) == (["collect"], before)
+
+
+def test_a_named_cell_must_be_the_studys_and_is_never_passed_off_as_current(done):
+    assert done.work(str(done.cell())) == []
+    with pytest.raises(InputError, match="has no cell flap/witness/n=2/seed=3"):
+        done.work(str(done.cell(seed=3)))
+    with pytest.raises(InputError, match="on their own"):
+        done.work(str(done.cell()), "report")
+    edit(done, "learners", "witness", note="changed")
+    with pytest.raises(InputError, match="other settings; add -f"):
+        done.work(str(done.cell()))
+
+
+def test_a_queued_job_keeps_its_settings_and_a_late_one_displaces_nothing_for_good(study):
+    queued = study.start()
+    edit(study, "learners", "witness", note="edited")
+    study.work()
+    edited = study.cells()
+    finish(queued)
+    assert {cell["settings"]["learner"]["settings"].get("note") for cell in study.cells().values()} == {None}
+    assert (study.work(), study.cells()) == (["collect"], edited)
+
+
+@pytest.mark.parametrize("name", ["flap.txt", "witness.py"])
+def test_a_file_that_changes_under_a_queued_job_stops_it(study, name):
+    queued = study.start()
+    (study.config / name).write_text((study.config / name).read_text() + "\n")
+    with pytest.raises(InputError, match=f"{name}: this file changed"):
+        finish(queued)
+    assert study.cells() == {}
+
+
+def test_fine_tuning_settings_keep_the_model_and_pretraining_settings_replace_it(study):
+    study.settings["learners"] = {"sip-isl": dict(TINY_TRANSFORMER), "t5": dict(TINY_TRANSFORMER)}
+    edit(study, "tasks", "flap", sizes=[2], seeds=1)
+    assert study.work().count("make_machines") == 1
+    edit(study, "learners", "sip-isl", fine_tuning={"epochs": 1})
+    assert study.work() == ["fine_tune", "collect"]
+    edit(study, "learners", "sip-isl", pretraining=TINY_TRANSFORMER["pretraining"] | {"steps": 3})
+    assert study.work() == ["pretrain", "fine_tune", "collect"]
+    study.settings["device"] = "cpu"
+    study.save()
+    assert study.work() == ["collect"]
+
+
+def test_searches_wait_for_no_task(study):
+    study.settings["searches"] = {"flap": SEARCH}
+    study.save()
+    plan = Plan(study.sweep())
+    assert plan.jobs["search", "flap"].needs == [("check", "searches")]
+    assert plan.jobs["check", "searches"].needs == ()
+    assert ("check", "searches") in plan.jobs["check", "study"].needs
+
+
+def test_the_default_study_is_the_papers(repository, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    jobs = Plan(Sweep.read(repository / "config/config.yaml")).jobs.values()
+    cells = [cell for job in jobs if job.rule == "fine_tune" for cell in job.cells]
+    assert len(cells) == len(set(cells)) == 10 * 20 * 16 * 4 + 21 * 10 * 4 == 13_640
+    assert [job.subject for job in jobs if job.rule == "pretrain"] == ["sip-fst", "sip-isl", "sip-tsl"]
+
+
+def test_requests_follow_the_work_and_grow_on_a_retry(repository, tmp_path, monkeypatch):
+    from phonosweep.sweep.scheduling import NewRun
+
+    monkeypatch.chdir(tmp_path)
+    run = NewRun([repository / "config/config.yaml"], {}, (), False)
+    resources = run.resources("fine_tune", trains=True)
+    small, large = {"job": "polish/t5/n=20-40"}, {"job": "turkish/sip-isl/n=100-1000"}
+    assert resources["runtime"](small, 1) < resources["runtime"](large, 1) < resources["runtime"](large, 2)
+    assert resources["mem_mb_per_cpu"](large, 1) < resources["mem_mb_per_cpu"](large, 2)

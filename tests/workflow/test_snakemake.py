@@ -1,0 +1,72 @@
+"""The workflow as users type it, on this computer."""
+
+import csv
+import shlex
+
+from studies import SEARCH, TINY_TRANSFORMER, Study
+
+
+def rows(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def test_a_study_runs_once_and_then_only_what_is_missing(study):
+    study.settings["learners"] |= {"sip-isl": TINY_TRANSFORMER}
+    study.settings["searches"] = {"no": SEARCH}
+    study.save()
+    study.run("snakemake", "-c2")
+    scores = rows(study.results / "scores.tsv")
+    assert list(scores[0]) == ["task", "learner", "size", "seed", "informedness", "tpr", "tnr", "accuracy"]
+    assert [row["informedness"] for row in scores if row["learner"] == "witness"] == ["0"] * 6
+    assert [row["n"] for row in rows(study.results / "summary.tsv")] == ["3"] * 4
+    assert {row["case"] for row in rows(study.results / "searches.tsv")} == {"no"}
+    assert "data:image/png" in (study.results / "report.html").read_text(encoding="utf-8")
+    assert "Nothing to be done" in study.run("snakemake", "-c2")
+    study.fits()
+
+    (study.folder / study.cell(size=4, seed=2)).unlink()
+    output = study.run("snakemake", "-c2")
+    assert study.fits() == [(4, 2)]
+    assert "rule fine_tune" not in output and "rule write_searches" not in output
+    assert rows(study.results / "scores.tsv") == scores
+
+    study.run("snakemake", "-c2", "--report", "provenance.html")
+    assert "summary.tsv" in (study.folder / "provenance.html").read_text(encoding="utf-8")
+
+
+def test_a_failure_leaves_partial_tables_and_a_command_that_mends_it(tmp_path):
+    study = Study(tmp_path / "a study's folder", seeds=2)
+    mine = (study.config / "config.yaml").rename(study.config / "my study.yaml")
+    (study.folder / "fail-1").touch()
+    study.run("snakemake", "-c2", "curves", "--configfile", mine, succeeds=False)
+    assert not (study.results / "scores.tsv").exists()
+    study.run("phonosweep", "report", "--configfile", mine)
+    assert [row["seed"] for row in rows(study.results / "partial/scores.tsv")] == ["0", "0"]
+    assert [row["state"] for row in rows(study.results / "partial/tables/missing.tsv")]
+
+    (study.folder / "fail-1").unlink()
+    study.fits()
+    status = study.run("phonosweep", "status", "--configfile", mine)
+    study.run(*shlex.split(next(line for line in status.splitlines() if line.startswith("    snakemake"))))
+    assert study.fits() == [(2, 1)]
+
+
+def test_a_bad_study_stops_before_anything_runs(study):
+    study.settings["seed"] = 3
+    study.save()
+    output = study.run("snakemake", "-c2", succeeds=False)
+    assert "config.yaml: seed: unknown key" in output and "Traceback" not in output
+    assert not study.results.exists()
+
+
+def test_the_default_studys_dry_run_imports_nothing_heavy_and_writes_no_results(
+    study, repository, monkeypatch
+):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    output = study.run("snakemake", "-n", "--configfile", repository / "config/config.yaml")
+    assert "(of transformers 13,640), pretrainings 3, searches 7" in output
+    imported = {line.split("|")[-1].strip() for line in output.splitlines() if line.startswith("import time")}
+    assert "phonosweep.sweep.plan" in imported
+    assert not imported & {"torch", "pynini", "pandas", "matplotlib"}
+    assert not (study.folder / "results").exists()

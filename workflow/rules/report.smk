@@ -1,0 +1,80 @@
+"""Tables, figures and the report. They take seconds, and run where snakemake was typed."""
+
+
+rule collect:
+    """Wait for the cells or searches, and stamp the state of the store."""
+    input:
+        unpack(schedule.inputs("collect")),
+    output:
+        in_run("collect", "done"),
+    log:
+        in_run("collect", "log"),
+    wildcard_constraints:
+        **schedule.constraints("collect"),
+    localrule: True
+    resources:
+        **schedule.resources("collect"),
+    params:
+        run=schedule.run_folder("collect"),
+    shell:
+        ON_CPU
+
+
+ROOT = schedule.root
+WRITE = PYTHON + " -m phonosweep.sweep.results {params.part} {input.stamps[0]:q} " + LOGGED
+
+
+rule write_curves:
+    input:
+        stamps=schedule.stamps("curves"),
+    output:
+        scores=f"{ROOT}/scores.tsv",
+        summary=report(f"{ROOT}/summary.tsv", category="Tables"),
+        comparisons=report(f"{ROOT}/comparisons.tsv", category="Tables"),
+        examples_needed=report(f"{ROOT}/examples_needed.tsv", category="Tables"),
+        tables=multiext(f"{ROOT}/tables/summary", ".tsv", ".md", ".tex"),
+        figures=report(directory(f"{ROOT}/figures"), patterns=["{name}.png"], category="Figures"),
+    log:
+        f"{ROOT}/logs/curves.log",
+    localrule: True
+    resources:
+        mem_mb=2000,
+    params:
+        part="curves",
+    shell:
+        WRITE
+
+
+rule write_searches:
+    input:
+        stamps=schedule.stamps("searches"),
+    output:
+        runs=report(f"{ROOT}/searches.tsv", category="Tables"),
+        tables=directory(f"{ROOT}/tables/searches"),
+        diagrams=directory(f"{ROOT}/diagrams"),
+    log:
+        f"{ROOT}/logs/searches.log",
+    localrule: True
+    resources:
+        mem_mb=1000,
+    params:
+        part="searches",
+    shell:
+        WRITE
+
+
+rule write_report:
+    input:
+        stamps=schedule.stamps("curves", "searches"),
+        figures=rules.write_curves.output.figures if schedule.has("curves") else [],
+    output:
+        page=report(f"{ROOT}/report.html", category="Report"),
+    log:
+        f"{ROOT}/logs/report.log",
+    localrule: True
+    resources:
+        mem_mb=2000,
+    params:
+        part="report",
+    shell:
+        WRITE
