@@ -28,6 +28,7 @@ def chart_from(tmp_path):
         '"cons","back"\n"t","+","0"\n"a","-","+"\n"t͡ʃ","+","-"\n',
         "name,ipa,cons,back\nstop,t,+,0\nvowel,a,-,+\naffricate,t͡ʃ,+,-\n",
         ",seg,cons,back\n0,t,+,0\n1,a,-,+\n2,t͡ʃ,+,-\n",
+        "cons,back,\n+,0,t\n-,+,a\n+,-,t͡ʃ\n",
         "cons,back,seg\n+,0,t\n-,+,a\n+,-,t͡ʃ\n",
         "seg  cons  back\nt    +     0\na    -     +\nt͡ʃ   +     -\n",
         "seg,cons,back\nt,1,0\na,-1,1\nt͡ʃ,1,-1\n",

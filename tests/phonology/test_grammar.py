@@ -1,7 +1,8 @@
 import pytest
 
+from phonosweep.data.pairs import read_pairs
 from phonosweep.errors import InputError
-from phonosweep.phonology.chart import Chart
+from phonosweep.phonology.chart import Chart, read_chart
 from phonosweep.phonology.derivation import locality
 from phonosweep.phonology.grammar import compile_grammar
 from phonosweep.phonology.locality import smallest_isl_k
@@ -212,3 +213,11 @@ def test_locality_belongs_to_the_map(rules, k):
 def test_locality_gives_up_on_a_huge_map():
     grammar = compile_grammar(parse_rules("a -> b / _" + " []" * 10 + " c"), ())
     assert "too large" in locality(grammar)
+
+
+@pytest.mark.reference
+def test_coda_devoicing_gives_every_form_of_the_german_corpus(reference_data):
+    chart = read_chart(reference_data / "corpora/german/ipa.txt")
+    pairs = read_pairs(reference_data / "corpora/german/ger.txt", chart).pairs
+    grammar = compile_grammar(parse_rules("[-son] -> [-voice] / _ [-son]* ."), (), chart)
+    assert [grammar.apply(pair.input) for pair in pairs] == [pair.output for pair in pairs]

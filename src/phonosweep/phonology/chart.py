@@ -243,7 +243,7 @@ def _header_and_body(path: Path) -> tuple[Row, list[Row]]:
         raise InputError("the chart needs a header above this row, naming its columns", path, rows[first][0])
     header_line, header = rows[above[-1]]
     body = [(line, cells) for line, cells in rows[above[-1] + 1 :] if cells != header and not _is_note(cells)]
-    if header[0] and {len(cells) for _, cells in body} == {len(header) + 1}:
+    if header[0] and all(len(cells) == len(header) + 1 and _is_label(cells[0]) for _, cells in body):
         header = ["", *header]  # as R writes a table: no corner cell at all
     width = max(len(header), *(len(cells) for _, cells in body))
     if width > 2 * MAX_SEGMENTS or min(width, len(body)) > 2 * MAX_FEATURES:

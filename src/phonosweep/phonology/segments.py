@@ -27,7 +27,7 @@ _SYMBOL = re.compile(f".(?:[{_TIES}].|[\u0300-\u036f{_MODIFIERS}])*", re.DOTALL)
 
 # What is typed, and the IPA symbols that it tends to stand for.
 _LOOKALIKES = {
-    **dict(zip("аеорсхуіјѕәзǝεαγφιυλχ?'’ǃ!ß∫", "aeopcxyijsəɜəɛɑɣɸɪʊʎxʔʼʼǃǃβʃ", strict=True)),
+    **dict(zip("аеорсхуіјѕәзǝεαγφιυλχ?'’!ß∫əɘ", "aeopcxyijsəɜəɛɑɣɸɪʊʎxʔʼʼǃβʃɘə", strict=True)),
     **dict(zip("@EIOUSZNTDšžčñɚɝ", "əɛɪɔʊʃʒŋθðʃʒʧɲɝɚ", strict=True)),
 }
 
