@@ -50,12 +50,17 @@ def test_names_stay_text_and_undefined_scores_are_not_zero(run, text):
         (CLEAN.replace("\t", ",").replace(".", ","), ":2: the row has 6 cells"),
         (CLEAN.replace("seed", "run"), ":1: .* lacks seed"),
         (CLEAN.replace("007", ""), ":6: the task is missing"),
+        (CLEAN + "NaN\tNA\t2\t4\t0.5\n", ":7: the task 'NaN' is nearly 'nan'"),
         ("", "the header must name"),
     ],
 )
 def test_faults_are_refused_by_line(run, text, message):
     with pytest.raises(InputError, match=message):
         run(text)
+
+
+def test_names_that_differ_in_case_are_two_if_they_share_a_run(run):
+    assert run(CLEAN + "NaN\tNA\t2\t0\t0.5\n").endswith("NaN\tNA\t2\t1\t0.5\t\t\n")
 
 
 @pytest.mark.reference

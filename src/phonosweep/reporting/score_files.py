@@ -6,6 +6,8 @@ read_published   one median a row: task, learner, size, median, ci_low, ci_high
 
 import math
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -51,7 +53,22 @@ def _read(path: Path, counts: tuple[str, ...], scores: tuple[str, ...]) -> pd.Da
                 raise ValueError(f"{named} is also on line {first}; each may stand only once")
         except ValueError as error:
             raise InputError(str(error), path, line) from None
+    _refuse_respellings(first_lines, path)
     return pd.DataFrame(table, columns=list(columns))
+
+
+def _refuse_respellings(lines: dict[tuple, int], path: Path) -> None:
+    """Turkish and turkish are two tasks if both have some run. If they share none, one may be a slip."""
+    for position, column in enumerate(_NAMES):
+        runs: dict[str, dict[tuple, int]] = defaultdict(dict)
+        for key, line in lines.items():
+            runs[key[position]][key[:position] + key[position + 1 :]] = line
+        spellings: dict[str, str] = {}
+        for name, own in runs.items():
+            first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+            if own.keys().isdisjoint(runs[first]):
+                message = f"the {column} '{name}' is nearly '{first}'; spell them alike, or rename one"
+                raise InputError(message, path, min(own.values()))
 
 
 def _header(rows: Iterator[Row], columns: tuple[str, ...], path: Path) -> list[str]:

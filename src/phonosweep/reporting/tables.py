@@ -140,7 +140,8 @@ def needed_table(results: Results) -> Table:
         for block in _blocks(pd.DataFrame.from_dict(rows, orient="index"), unit)
     ]
     caption = (
-        f"Of the sizes that were run, the first at which median informedness reaches {results.layout.target_informedness:g} "
+        "Of the sizes that were run, the first at which median informedness reaches "
+        f"{results.layout.target_informedness:g} "
         "(95% interval, given 6 seeds or more)."
     )
     return Table(needed, caption, blocks)

@@ -1,0 +1,61 @@
+"""The default study's tables and claims, fed the runs behind Elsner & Black's paper.
+
+Run with -s to print the figures in docs/claims.md.
+"""
+
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+from phonosweep.evaluation.comparisons import claim_verdicts
+from phonosweep.evaluation.settings import Comparison, TaskDesign
+from phonosweep.reporting.results import Results
+from phonosweep.reporting.score_files import read_scores
+from phonosweep.reporting.settings import ReportSettings
+from phonosweep.reporting.tables import comparison_table, score_tables
+
+pytestmark = pytest.mark.reference
+
+
+def authors_results(study_file, reference_data):
+    """The authors' runs at the study's tasks and sizes. No two of their tasks share training words."""
+    study = YAML(typ="safe").load(study_file)
+    scores = read_scores(reference_data / "published/transformer-scores.tsv")
+    scores = scores[scores["task"].isin(study["tasks"])]
+    scores = pd.concat(
+        runs[runs["size"].isin(study["tasks"][task]["sizes"])]
+        for task, runs in scores.groupby("task", sort=False)
+    )
+    return Results(
+        "authors",
+        {
+            task: TaskDesign(tuple(sorted(set(sizes))), "size", task)
+            for task, sizes in scores.groupby("task", sort=False)["size"]
+        },
+        list(scores["learner"].unique()),
+        scores,
+        comparisons=[Comparison(**fields) for fields in study["comparisons"]],
+        layout=ReportSettings.model_validate(study["report"], context={"folder": study_file.parent}),
+    )
+
+
+def test_tables_3_to_5_have_the_published_medians(repository, reference_data):
+    tables = score_tables(authors_results(repository / "config/config.yaml", reference_data))
+    cells = pd.concat(tables[name].frame for name in ("table3", "table4", "table5"))
+    assert len(cells) == 244
+    assert ((cells["median"] - cells["published_median"]).abs() <= 0.005 + 1e-6).all()
+
+
+@pytest.mark.parametrize("study", ["config", "compact"])
+def test_one_claim_is_reversed(study, repository, reference_data):
+    results = authors_results(repository / f"config/{study}.yaml", reference_data)
+    claims = claim_verdicts(results.compared)
+    print(
+        study,
+        *(each.to_string(index=False) for each in (claims, *comparison_table(results).blocks)),
+        sep="\n\n",
+    )
+    assert claims.query("verdict == 'reversed'")["claim"].tolist() == [
+        "The other models learn A3 faster than A4"
+    ]
+    assert study == "compact" or not claims["undecided"].any()
