@@ -1,6 +1,7 @@
-"""CPU seconds of the published searches, of relearning after each batch, and of SOSFIA as its sample grows."""
+"""CPU seconds of the published searches, of relearning after each batch, and of SOSFIA and FxF."""
 
 import random
+import re
 import sys
 import time
 from pathlib import Path
@@ -14,6 +15,7 @@ from published_cases import ENTRIES, published_case
 from phonosweep.evaluation.search.case import Case
 from phonosweep.evaluation.search.run import follow_stream, search_features, search_segments, teach
 from phonosweep.evaluation.search.samples import amba, draw
+from phonosweep.learners.subregular.fxf import FactoredLearner
 from phonosweep.learners.subregular.sosfia import Sosfia
 from phonosweep.words import Pair
 
@@ -69,7 +71,26 @@ def growth():
         print(f"{size:9,} {seconds:7.3f} {seconds / size * 1e6:10.1f} {seconds / reading:10.1f}")
 
 
+def factoring():
+    """With panphon's 24 features. Long-distance epenthesis changes them all, and no k-ISL machine fits it."""
+    generator = random.Random(0)
+    texts = ["".join(generator.choices("ptkbdgfsvzmnlraeiou", k=8)) for _ in range(20_000)]
+    processes = {
+        "devoicing": lambda text: re.sub("d$", "t", text),
+        "nothing fits": lambda text: re.sub("(i.*[sz])$", r"\1i", text),
+    }
+    print(f"\n{'fxf':12} {'fit 1,000 s':>12} {'predict 19,000 s':>17}")
+    for name, process in processes.items():
+        learner = FactoredLearner()
+        fit, _ = timed(
+            learner.fit, [Pair(tuple(text), tuple(process(text))) for text in texts[:1000]], None, 0
+        )
+        predict, _ = timed(learner.predict, [tuple(text) for text in texts[1000:]])
+        print(f"{name:12} {fit:12.2f} {predict:17.2f}")
+
+
 if __name__ == "__main__":
     published_searches()
     against_relearning()
     growth()
+    factoring()

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from phonosweep.evaluation.search.settings import complete_pool_size
-from phonosweep.transducers.machine import Arc, Transducer
+from phonosweep.transducers.machine import Transducer
 from phonosweep.transducers.skeleton import state_count
 
 Result = Mapping[str, Sequence[Mapping[str, Any]]]
@@ -62,14 +62,8 @@ def searches_frame(results: Iterable[Result]) -> pd.DataFrame:
 def search_machines(results: Iterable[Result]) -> dict[str, Transducer]:
     """A machine whose stem ends `-r2l` reads and writes words backwards."""
     return {
-        re.sub(r"[^\w+-]", "_", f"{row['case']}-{row['features']}-{row['direction']}"): Transducer(
-            [
-                {symbol: Arc(tuple(output), to) for symbol, (output, to) in arcs.items()}
-                for arcs in row["arcs"]
-            ],
-            dict(enumerate(map(tuple, row["finals"]))),
-            tuple(row["initial_output"]),
-            row["state_names"],
+        re.sub(r"[^\w+-]", "_", "{case}-{features}-{direction}".format(**row)): Transducer.from_plain(
+            row["machine"]
         )
         for result in results
         for row in result["machines"]
@@ -207,8 +201,8 @@ def _additions(cases: Sequence[_Case]) -> Table:
     }
     return _table(
         _by_case(cases, columns),
-        "The runs in which the synthesis really teaches every feature; the words that features need when they "
-        "are drawn as for segments (mean ± SD); and teaching sets, chosen with the answer known.",
+        "The runs in which the synthesis really teaches every feature; the words that features need when "
+        "they are drawn as for segments (mean ± SD); and teaching sets, chosen with the answer known.",
     )
 
 

@@ -160,14 +160,5 @@ def _describe_features(case: Case, direction: Direction) -> Rows:
         problem for problem in problems if problem.pool.changed.any() and states(problem) <= MAX_DRAWN_STATES
     ]
     for problem in sorted(small, key=states)[:MAX_DRAWN_MACHINES]:
-        machine = problem.transducer()
-        stored = {
-            "arcs": [
-                {symbol: [list(arc.output), arc.target] for symbol, arc in arcs.items()}
-                for arcs in machine.arcs
-            ],
-            "finals": [list(output) for output in machine.finals.values()],
-            "initial_output": list(machine.initial_output),
-            "state_names": machine.state_names,
-        }
-        yield "machines", {"features": problem.pool.name, "direction": direction, **stored}
+        machine = problem.transducer().to_plain()
+        yield "machines", {"features": problem.pool.name, "direction": direction, "machine": machine}
