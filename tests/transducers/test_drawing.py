@@ -25,13 +25,14 @@ def test_segments_stay_text_in_a_picture():
     assert {"<i>", *(f"{each}:x {each} y" for each in AWKWARD)} <= texts
 
 
-def test_states_are_merged_only_to_make_a_picture_possible(monkeypatch):
+def test_equivalent_states_are_drawn_as_one(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda program: program)
     copying = Transducer(
         [{str(to): Arc((str(to),), to) for to in range(20)}] * 20, dict.fromkeys(range(20), ())
     )
     assert why_no_picture(copying) is None
     assert diagram(copying).source.count("->") == 2
+    assert "0, 1, …" in diagram(copying).source
     distinct = Transducer(copying.arcs, {state: (str(state),) for state in range(20)})
     assert "too large" in why_no_picture(distinct)
 

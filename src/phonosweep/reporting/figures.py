@@ -8,6 +8,7 @@ learning_curves   one figure, with a panel for each task
 import logging
 import math
 import re
+import textwrap
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -97,7 +98,7 @@ def learning_curves(results: Results, selection: Selection) -> Figure:
         one_unit = len({results.tasks[task].unit for task in tasks}) == 1
         for index, (task, axes) in enumerate(zip(tasks, panels, strict=False)):
             _panel(axes, task, cells[cells["task"] == task], results)
-            axes.set_xlabel("" if one_unit else results.tasks[task].unit)
+            axes.set_xlabel("" if one_unit else textwrap.fill(results.tasks[task].unit, 66 // columns))
             axes.set_ylabel("" if index % columns else "Informedness")
         if one_unit:
             figure.supxlabel(results.tasks[tasks[0]].unit, fontsize=mpl.rcParams["axes.labelsize"])

@@ -10,6 +10,7 @@ import shutil
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import graphviz
 
@@ -21,6 +22,7 @@ from phonosweep.words import Word
 MAX_PICTURED_EDGES = 60
 """Past this a picture cannot be read, and `dot` soon takes minutes."""
 LEGEND = (
+    "States that behave alike are drawn as one. "
     "An arc reads input:output, or lists the symbols that it copies. ∅ is nothing, ? is any other symbol, "
     "and σ is any symbol of the set. #:output in a state is written if the word ends there."
 )
@@ -67,19 +69,25 @@ def _state_name(machine: Transducer, state: int) -> str:
     return machine.state_names[state] if machine.state_names else str(state)
 
 
-def _smallest_needed(machine: Transducer) -> Transducer:
-    """Merging states loses their names, so it is done only where it makes a picture possible."""
-    if _fits(machine):
-        return machine
-    return merged if _fits(merged := minimise(machine)) else machine
-
-
-def _fits(machine: Transducer) -> bool:
-    return len(machine.arcs) <= MAX_PICTURED_EDGES and len(_edges(machine)) <= MAX_PICTURED_EDGES
+def _merged(machine: Transducer) -> Transducer:
+    """The machine with equivalent states as one, which bears their first few names."""
+    merged = minimise(machine)
+    becomes, reached = {0: 0}, [0]
+    for state in reached:  # grows as new states are met
+        for symbol, (_, target) in machine.arcs[state].items():
+            if target not in becomes:
+                becomes[target] = merged.arcs[becomes[state]][symbol].target
+                reached.append(target)
+    names: list[list[str]] = [[] for _ in merged.arcs]
+    for state in sorted(becomes):
+        names[becomes[state]].append(_state_name(machine, state))
+    return replace(
+        merged, state_names=[", ".join(each if len(each) < 4 else [*each[:2], "…"]) for each in names]
+    )
 
 
 def diagram(machine: Transducer) -> graphviz.Digraph:
-    machine = _smallest_needed(machine)
+    machine = _merged(machine)
     graph = graphviz.Digraph(
         graph_attr={"rankdir": "LR", "nodesep": "0.7", "pad": "0.1"},
         node_attr={"fontname": _FONT, "fontsize": "11", "shape": "circle", "margin": "0.02"},
@@ -97,7 +105,7 @@ def diagram(machine: Transducer) -> graphviz.Digraph:
 
 
 def why_no_picture(machine: Transducer) -> str | None:
-    if not _fits(_smallest_needed(machine)):
+    if len(_edges(minimise(machine))) > MAX_PICTURED_EDGES:
         return f"with {len(machine.arcs):,} states it is too large to draw"
     return None if shutil.which("dot") else "drawing it needs Graphviz's `dot` program"
 
