@@ -1,9 +1,7 @@
 """The shape of a T5, and the names and shapes of its weights."""
 
-import math
 from typing import Literal
 
-import torch
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 from torch import Tensor
 
@@ -90,20 +88,3 @@ def compact_architecture(size: Size) -> Architecture:
         pieces=("",) * (RESERVED + size.segments),
         prefix_length=COMPACT_PREFIX,
     )
-
-
-def random_weights(architecture: Architecture, generator: torch.Generator) -> Weights:
-    """T5's initialisation, and sinusoids for the positions."""
-    weights = {}
-    for name, shape in architecture.shapes().items():
-        if name.endswith("layer_norm"):
-            values = torch.ones(shape)
-        elif name == "positions":
-            rates = math.pi * 0.75 * torch.logspace(0, -1.5, (shape[1] + 1) // 2)
-            angles = torch.arange(shape[0])[:, None] * rates
-            values = torch.cat([angles.sin(), angles.cos()], dim=1)[:, : shape[1]].contiguous()
-        else:
-            fan_in = 1 if name == "shared" else shape[0] * (architecture.d_kv if name.endswith(".q") else 1)
-            values = torch.randn(shape, generator=generator).mul_(fan_in**-0.5)
-        weights[name] = values[None]
-    return weights

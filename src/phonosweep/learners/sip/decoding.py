@@ -32,7 +32,7 @@ def decode(
     guesses: Sequence[list[int]],
     limits: Sequence[int],
 ) -> list[list[int]]:
-    """A single seed's outputs, each with its end token unless it reached its limit. Guesses only save time."""
+    """A single seed's outputs, each with its end token unless it reached its limit. Guesses save time."""
     device, outputs = model.weights["shared"].device, list(guesses)
     order = np.argsort([len(source) for source in sources], kind="stable")
     part = np.cumsum([len(sources[word]) for word in order]) // (

@@ -10,7 +10,7 @@ import huggingface_hub
 from huggingface_hub.errors import RemoteEntryNotFoundError
 
 from phonosweep.errors import InputError
-from phonosweep.files import file_digest, read_text
+from phonosweep.files import read_text
 from phonosweep.learners.sip.settings import (
     BYTE_VOCABULARY,
     CONFIG,
@@ -25,9 +25,9 @@ CONVERTER = "SFconvertbot"
 
 
 def fetch_weights(spec: WeightsSpec, folder: Path) -> dict[str, str | None]:
-    """The `source`, the `revision` if it was the hub, and the `sha256` of the weights."""
+    """The `source`, the `revision` if it was the hub, and the `sha256` of the files."""
     source, revision = spec.folder, None
-    if source and fingerprint(source) != spec.fingerprint:
+    if source and not ((source / WEIGHTS).is_file() and fingerprint(source) == spec.fingerprint):
         raise InputError("these weights have changed since the study was planned; run it again", source)
     if source is None and (mirror := _mirror(spec)) and (mirror / WEIGHTS).is_file():
         source = mirror
@@ -39,7 +39,7 @@ def fetch_weights(spec: WeightsSpec, folder: Path) -> dict[str, str | None]:
     folder.mkdir(parents=True, exist_ok=True)
     for file in files:
         _copy(file, folder / file.name)
-    return {"source": str(source or spec.name), "revision": revision, "sha256": file_digest(folder / WEIGHTS)}
+    return {"source": str(source or spec.name), "revision": revision, "sha256": fingerprint(folder)}
 
 
 def _place(spec: WeightsSpec) -> str:
@@ -79,7 +79,7 @@ def _download_file(spec: WeightsSpec, file: str, revision: str | None) -> Path:
             f"Fetch {CONFIG} and {WEIGHTS} (and {TOKENIZER}, unless it is a ByT5) from "
             f"https://huggingface.co/{spec.name}/tree/{spec.revision or 'main'} into "
             f"$PHONOSWEEP_DATA/{_place(spec)}/. Pickles are never loaded: if the model has only a "
-            "pytorch_model.bin, give the revision of a pull request that adds safetensors, such as refs/pr/1, "
+            "pytorch_model.bin, give the revision (refs/pr/N) of a pull request that adds safetensors, "
             "or convert it with transformers' save_pretrained"
         ) from error
 

@@ -22,7 +22,7 @@ from phonosweep.learners.sip.codecs import INVALID, UNKNOWN, Codec, codec_for
 from phonosweep.learners.sip.decoding import decode
 from phonosweep.learners.sip.layout import END, Batch, Tokens, padded, tokens_of
 from phonosweep.learners.sip.model import T5
-from phonosweep.learners.sip.processes import autocast
+from phonosweep.learners.sip.processes import autocast, seed_dropout
 from phonosweep.learners.sip.settings import FineTuning, Kind, Precision
 from phonosweep.learners.sip.training import Replayer, Trainer
 from phonosweep.words import Pair, Split, Word
@@ -123,7 +123,7 @@ class FineTuner:
         batches = self._batches(splits, codecs)
         run = Replayer(step, self._stream) if self._stream else step
         with torch.random.fork_rng([self.device] if self._stream else []):
-            torch.manual_seed(splits[0].seed)
+            seed_dropout(self.device, splits[0].seed)
             losses = torch.stack([run(batch) for batch in (_alike(batches) if self._stream else batches)], 1)
         return [
             Tuned(

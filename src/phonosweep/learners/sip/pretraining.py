@@ -4,6 +4,7 @@ A step's batch, dropout and learning rate follow from its number alone. So a run
 exactly from its last saved state, and the number of processes changes only the rounding.
 """
 
+import json
 import signal
 import time
 from collections.abc import Iterator
@@ -22,26 +23,27 @@ from tqdm import tqdm
 
 from phonosweep.data.machines import Part, read_machines
 from phonosweep.errors import InputError
-from phonosweep.files import file_digest, write_atomically
-from phonosweep.learners.sip.architecture import compact_architecture, is_block_matrix, random_weights
+from phonosweep.files import read_text, write_atomically
+from phonosweep.learners.sip.architecture import compact_architecture, is_block_matrix
 from phonosweep.learners.sip.checkpoints import Checkpoint, load_checkpoint, save_checkpoint, save_tensors
 from phonosweep.learners.sip.decoding import confirmed
 from phonosweep.learners.sip.examples import Drawn, Examples
+from phonosweep.learners.sip.initialisation import compact_weights
 from phonosweep.learners.sip.layout import Batch
 from phonosweep.learners.sip.machine_sets import MACHINES
 from phonosweep.learners.sip.model import T5
-from phonosweep.learners.sip.processes import Device, Process, autocast, this_process
+from phonosweep.learners.sip.processes import Device, Process, autocast, seed_dropout, this_process
 from phonosweep.learners.sip.rows import embed_rows, row_weights
-from phonosweep.learners.sip.settings import WEIGHTS, PretrainingSpec
+from phonosweep.learners.sip.settings import WEIGHTS, PretrainingSpec, fingerprint
 from phonosweep.learners.sip.training import Trainer
 
-STATE, LOSSES = "state.safetensors", "losses.tsv"
+STATE, LOSSES, SUMMARY = "state.safetensors", "losses.tsv", "summary.json"
 STATE_FORMAT = 1
 SAVES = 40
 """How often in a run its state is saved."""
 KEPT_MACHINES = 400
-TABLE_RATE_FACTOR = 10
-"""A compact model's relative biases must grow to several units, which at Adam's rate would take most of a run."""
+BIAS_RATE_FACTOR = 10
+"""A compact model's relative biases must grow to several units, which would take most of a run."""
 
 
 def pretrain(
@@ -51,6 +53,10 @@ def pretrain(
     process = this_process(device)
     if process.count > spec.recipe.batch_size:
         raise InputError(f"{process.count} processes cannot share batches of {spec.recipe.batch_size}")
+    if (folder / SUMMARY).is_file() and (folder / WEIGHTS).is_file():
+        finished = json.loads(read_text(folder / SUMMARY))
+        if finished["sha256"] == fingerprint(folder):
+            return None if process.index else finished
     group = PartialState(cpu=process.device.type == "cpu") if process.count > 1 else None
     if group and group.num_processes != process.count:
         raise RuntimeError(f"accelerate joined {group.num_processes} of {process.count} processes")
@@ -65,11 +71,16 @@ def pretrain(
     accuracy = {name: run.accuracy(part) for name, part in parts.items()}
     save_checkpoint(run.checkpoint(), folder)
     summary = {
-        "sha256": file_digest(folder / WEIGHTS),
+        "sha256": fingerprint(folder),
         "world_size": process.count,
         "steps": spec.recipe.steps,
+        "seconds": round(run.seconds.item(), 1),
+        "accuracy": accuracy,
     }
-    return summary | {"seconds": round(run.seconds.item(), 1), "accuracy": accuracy}
+    write_atomically(folder / SUMMARY, json.dumps(summary, indent=1) + "\n")
+    for leftover in (folder / STATE, *folder.glob(".*.safetensors.*.partial")):
+        leftover.unlink(missing_ok=True)
+    return summary
 
 
 class Run:
@@ -85,7 +96,7 @@ class Run:
         generator = torch.Generator().manual_seed(self.recipe.seed)
         if spec.size:
             self.architecture = compact_architecture(spec.size)
-            weights = random_weights(self.architecture, generator)
+            weights = compact_weights(self.architecture, generator)
         else:
             assert backbone is not None
             self.architecture, weights, _ = load_checkpoint(backbone)
@@ -98,11 +109,13 @@ class Run:
 
         rates = dict.fromkeys(weights, self.recipe.learning_rate)
         if self.architecture.compact:
-            rates |= {
-                name: TABLE_RATE_FACTOR * rate for name, rate in rates.items() if name.endswith("_bias")
-            }
+            rates |= {name: BIAS_RATE_FACTOR * rate for name, rate in rates.items() if name.endswith("_bias")}
         muon_rate = self.recipe.muon_learning_rate
-        muon = dict.fromkeys(filter(is_block_matrix, weights), muon_rate) if muon_rate else {}
+        muon = (
+            dict.fromkeys([n for n in weights if is_block_matrix(n) or n == "rows.linear"], muon_rate)
+            if muon_rate
+            else {}
+        )
         self.trainer = Trainer(self.weights, rates | muon, self.recipe.max_gradient_norm, muon)
 
     def train(self, folder: Path) -> None:
@@ -137,7 +150,7 @@ class Run:
         size, random = len(self.examples), np.random.default_rng([recipe.seed, 1, step])
         chosen = np.array([_order(size, recipe.seed, place // size)[place % size] for place in places])
         drawn = self.examples.draw(chosen, random)
-        torch.manual_seed(random.integers(2**63))
+        seed_dropout(device, int(random.integers(2**63)))
         batch = Batch(*(tokens.share(index, count).to(device) for tokens in drawn.batch))
         with self._autocast:
             losses = T5(self.architecture, self.weights, training=True).losses(batch, self._prefix(drawn))
@@ -186,7 +199,7 @@ class Run:
         )
 
     def _agree(self, stop: bool, step: int = 0) -> bool:
-        """Whether any process was told to stop. Asking makes the host wait, so it is not done at every step."""
+        """Whether any process was told to stop. Asking makes the host wait, so it is seldom done."""
         if self.process.count == 1 or step % 10:
             return stop and self.process.count == 1
         votes = torch.tensor(float(stop), device=self.process.device)

@@ -45,3 +45,11 @@ def autocast(precision: Precision, architecture: Architecture, device: torch.dev
     """A compact model's matrices are too small to gain from bf16. Weights and moments are always fp32."""
     bf16 = precision == "bf16" or (precision == "auto" and not architecture.compact and has_bf16(device))
     return torch.autocast(device.type, torch.bfloat16, enabled=bf16, cache_enabled=False)
+
+
+def seed_dropout(device: torch.device, seed: int) -> None:
+    """torch.manual_seed takes milliseconds, for the devices that are not there."""
+    if device.type == "cuda":
+        torch.cuda.manual_seed(seed)
+    else:
+        torch.default_generator.manual_seed(seed)

@@ -11,36 +11,46 @@ import torch
 from torch import Tensor
 
 from phonosweep.learners.sip.architecture import Architecture, Weights
+from phonosweep.learners.sip.initialisation import ROW_BANDS, band_width
 from phonosweep.learners.sip.model import look_up
 from phonosweep.transducers.sampling import SYMBOLS
-from phonosweep.transducers.table import END, LOWER, NOTHING, OTHER, START, UPPER, Table
+from phonosweep.transducers.table import END, LOWER, NOTHING, OTHER, START, UPPER, Pattern, Table
 
-MARKS = (NOTHING, END, OTHER, UPPER, LOWER, START)
 STATES = 8
+STATE_MARKS = tuple(f"<state {state}>" for state in range(STATES))
+MARKS = (NOTHING, END, OTHER, UPPER, LOWER, START, *STATE_MARKS)
 FIRST_SYMBOL = 3
 """A row is (state, next state, whether that is final) and then symbols."""
 PAPER_SYMBOLS = {symbol: index for index, symbol in enumerate((*MARKS, *SYMBOLS))}
+TIER_ROW, ARC_ROW = 4, 5
+"""Compact rows name their states as symbols, and have their sort in the place of a state."""
 
 
 def row_ids(table: Table, symbols: Mapping[str, int], compact: bool) -> list[tuple[int, ...]]:
-    """The paper's rows or, for a compact model, only those that differ from copying."""
+    """The paper's whole table or, for a compact model, only what differs from copying."""
+    rows: list[tuple]
     if not compact:
-        return [(row.state, row.target, row.final, *map(symbols.__getitem__, row[1:4])) for row in table.rows]
-    names = _state_names(table)
-    return [
-        (row.state, row.target, row.final)
-        + tuple(symbols[symbol] for symbol in (*row[1:4], names[row.state], names[row.target]))
-        for row in table.marked_rows() or table.rows[:1]
-    ]
+        rows = [(row.state, row.target, row.final, *row[1:4]) for row in table.rows]
+    elif table.family == "fst":
+        rows = [
+            (ARC_ROW, 0, final, STATE_MARKS[state], symbol, STATE_MARKS[target], output, NOTHING)
+            for state, symbol, output, _, target, final in table.marked_rows() or table.rows[:1]
+        ]
+    else:
+        rows = [_pattern_row(pattern) for pattern in table.patterns]
+        rows += [(TIER_ROW, 0, 0, symbol, symbol, NOTHING, NOTHING, NOTHING) for symbol in table.tier]
+    return [(*row[:FIRST_SYMBOL], *map(symbols.__getitem__, row[FIRST_SYMBOL:])) for row in rows]
 
 
-def _state_names(table: Table) -> list[str]:
-    """The one symbol that leads to each state from the others, as in the paper's Figure 5, or else a mark."""
-    entering: list[set[str]] = [set() for _ in range(STATES)]
-    for row in table.rows:
-        if row.state != row.target:
-            entering[row.target].add(row.symbol)
-    return [OTHER if len(symbols) > 1 else min(symbols, default=START) for symbols in entering]
+def _pattern_row(pattern: Pattern) -> tuple:
+    """Which of the two symbols change, how many each becomes, the two, what each becomes, and an insertion."""
+    left, right, left_output, right_output = pattern
+    left_changes, right_changes = left_output != (left,), right_output != (right,)
+    first = left_output[0] if left_changes and left_output else NOTHING
+    second = right_output[0] if right_changes and right_output else NOTHING
+    inserted = (*left_output[1:], *right_output[1:], NOTHING)[0]
+    lengths = len(left_output) + 3 * (not right_output), len(right_output) > 1
+    return left_changes + 2 * right_changes, *lengths, left, right, first, second, inserted
 
 
 def row_weights(architecture: Architecture, generator: torch.Generator) -> Weights:
@@ -48,14 +58,16 @@ def row_weights(architecture: Architecture, generator: torch.Generator) -> Weigh
         state, final, symbol, fields, own = 16, 4, architecture.d_model, 5, len(MARKS)
     else:
         state, final, symbol, fields, own = 64, 16, 256, 3, len(PAPER_SYMBOLS)
-    width = 2 * state + final + fields * symbol
     shapes = {"states": (STATES, state), "finality": (2, final), "symbols": (own, symbol)}
     weights = {f"rows.{name}": torch.randn(1, *shape, generator=generator) for name, shape in shapes.items()}
-    linear = torch.rand(1, width, architecture.d_model, generator=generator) * 2 - 1
-    return weights | {
-        "rows.linear": linear * width**-0.5,
-        "rows.bias": torch.zeros(1, 1, architecture.d_model),
-    }
+    numbers = 2 * state + final
+    linear = torch.rand(numbers + fields * symbol, architecture.d_model, generator=generator) * 2 - 1
+    linear *= len(linear) ** -0.5
+    if architecture.compact:
+        width, by_field = band_width(architecture), linear[numbers:].mul_(0.2).split(symbol)
+        for field, band in zip(by_field, ROW_BANDS, strict=False):
+            field[:width, band * width : (band + 1) * width] = torch.eye(width)
+    return weights | {"rows.linear": linear[None], "rows.bias": torch.zeros(1, 1, architecture.d_model)}
 
 
 def embed_rows(architecture: Architecture, weights: Weights, rows: Tensor) -> Tensor:

@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from phonosweep.files import file_digest
 from phonosweep.settings import Settings, beside_study
 
 Kind = Literal["t5", "sip-fst", "sip-isl", "sip-tsl"]
@@ -57,27 +58,24 @@ class WeightsSpec(Settings):
 
 
 def fingerprint(folder: Path) -> str:
-    """A digest of 64 blocks of each file: quick on gigabytes, and changed by any training."""
-    digest = hashlib.sha256()
+    """One SHA-256 for all the files of a model."""
     for path in (folder / CONFIG, folder / WEIGHTS):
         if not path.is_file():
             raise ValueError(f"there is no file {path}")
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            for start in range(0, size, max(4096, size // 64)):
-                file.seek(start)
-                digest.update(file.read(4096))
-    return digest.hexdigest()[:16]
+    digests = [
+        file_digest(folder / name) for name in (CONFIG, WEIGHTS, TOKENIZER) if (folder / name).is_file()
+    ]
+    return hashlib.sha256(" ".join(digests).encode()).hexdigest()
 
 
 class Size(Settings):
     """The size of a compact model."""
 
-    d_model: PositiveInt = 64
-    d_ff: PositiveInt = 128
-    d_kv: PositiveInt = 16
-    num_heads: PositiveInt = 4
-    num_layers: PositiveInt = 2
+    d_model: Annotated[int, Field(ge=12)] = 72
+    d_ff: PositiveInt = 48
+    d_kv: Annotated[int, Field(ge=4)] = 24
+    num_heads: PositiveInt = 2
+    num_layers: PositiveInt = 3
     num_decoder_layers: PositiveInt = 2
     segments: Annotated[int, Field(ge=25)] = 77
     """The most distinct segments that a training set may have."""
@@ -130,10 +128,10 @@ PRESETS: dict[str, dict[str, Any]] = {
         "pretraining": {
             "steps": 3000,
             "batch_size": 48,
-            "learning_rate": 7e-3,
-            "muon_learning_rate": 4e-3,
+            "learning_rate": 3e-3,
+            "muon_learning_rate": 8e-3,
             "decay": 0.5,
-            "warmup_steps": 50,
+            "warmup_steps": 10,
             "machines": {
                 "train": 8000,
                 "test": 200,

@@ -15,6 +15,7 @@ from phonosweep.learners.sip.architecture import Weights
 from phonosweep.learners.sip.layout import Batch
 
 MUON_MOMENTUM = 0.9
+NEWTON_SCHULZ_STEPS = 4
 
 
 class Trainer:
@@ -73,13 +74,13 @@ class Trainer:
         )  # fmt: skip
 
     def _muon_step(self, names: list[str], gradients: Weights, rate: float) -> None:
-        """Jordan et al. (2024), on all matrices of one shape at once and in fp32, unlike torch's own."""
+        """Jordan et al. (2024). Unlike torch's own, it takes a stack of matrices, in fp32."""
         means = [self.state[f"mean.{name}"].lerp_(gradients[name], 1 - MUON_MOMENTUM) for name in names]
         update = torch.cat([gradients[name] for name in names]).lerp_(torch.cat(means), MUON_MOMENTUM)
         tall = update.shape[1] > update.shape[2]
         update = update.mT if tall else update
         update = update / (update.norm(dim=(1, 2), keepdim=True) + 1e-7)
-        for _ in range(5):  # Newton–Schulz, which brings every singular value near 1
+        for _ in range(NEWTON_SCHULZ_STEPS):  # Newton–Schulz, which brings every singular value near 1
             gram = update.bmm(update.mT)
             update = update.baddbmm(gram.baddbmm(gram, gram, beta=-4.7750, alpha=2.0315), update, beta=3.4445)
         for name, each in zip(names, (update.mT if tall else update).chunk(len(names)), strict=True):

@@ -1,0 +1,108 @@
+import json
+
+import pytest
+import torch
+from benchmarks.hugging_face_baseline import Baseline
+from safetensors.torch import load_file, save_file
+from transformer_models import BYT5_SMALL, TINY, invented_split
+from transformers import ByT5Tokenizer, T5Config, T5ForConditionalGeneration
+
+from phonosweep.errors import InputError
+from phonosweep.learners.sip.architecture import Architecture
+from phonosweep.learners.sip.checkpoints import load_checkpoint
+from phonosweep.learners.sip.codecs import ByteCodec
+from phonosweep.learners.sip.decoding import decode
+from phonosweep.learners.sip.layout import batch_of, padded
+from phonosweep.learners.sip.model import T5
+
+
+@pytest.mark.parametrize(("model", "kind"), [("compact", "sip-isl"), ("byt5", "sip-isl"), ("byt5", "t5")])
+def test_losses_follow_the_baseline_step_by_step(request, tuner_of, model, kind):
+    folder = request.getfixturevalue(model)
+    tuner = tuner_of(folder, kind, epochs=4, batch_size=8)
+    splits = [invented_split(20, seed) for seed in range(2 if model == "compact" else 1)]
+    for split, tuned in zip(splits, tuner.fit(splits), strict=True):
+        expected = Baseline(folder, tuner, split, kind != "t5").train()
+        assert len(expected) == 12
+        assert tuned.losses.tolist() == pytest.approx(expected, rel=2e-4)
+
+
+def test_dropout_is_applied_where_t5_applies_it(byt5_with_dropout, tuner_of, monkeypatch):
+    def bend(values, p=0.5, training=True, inplace=False):
+        return values * (1 - p * values.tanh()) if training else values
+
+    split, tuner = invented_split(6, 0), tuner_of(byt5_with_dropout, epochs=3)
+    monkeypatch.setattr(torch.nn.functional, "dropout", bend)
+    baseline = Baseline(byt5_with_dropout, tuner, split, True)
+    for part in (baseline.model, baseline.model.encoder, baseline.model.decoder):
+        part.config._attn_implementation = "eager"
+    assert tuner.fit([split])[0].losses.tolist() == pytest.approx(baseline.train(), rel=2e-4)
+
+
+@pytest.mark.parametrize("model", ["compact", "byt5"])
+def test_decoding_equals_generate_whatever_the_guess(request, tuner_of, model):
+    folder, split = request.getfixturevalue(model), invented_split(4, 0, test=24, syllables=(1, 7))
+    tuner = tuner_of(folder)
+    baseline = Baseline(folder, tuner, split, True)
+    expected = [tokens[:20] for tokens in baseline.generate(split.test)]
+    prefix = tuner.initial_prefix(0)[None]
+    words = [baseline.codec.encode(word, word) for word, _ in split.test]
+    sources = [[tuner.architecture.vocab_size + n for n in range(prefix.shape[1])] + word for word in words]
+    right = [tokens if tokens[-1] == 1 else word for tokens, word in zip(expected, words, strict=True)]
+    assert model == "byt5" or len({len(tokens) for tokens in expected}) > 3
+    for guesses in (words, right, [word[1:] for word in words]):
+        assert decode(T5(tuner.architecture, tuner.weights), prefix, sources, guesses, [20] * 24) == expected
+
+
+@pytest.mark.parametrize("tied", [True, False])
+def test_a_model_saved_by_transformers_gives_the_same_loss(tmp_path, tied):
+    torch.manual_seed(0)
+    activation = "relu" if tied else "gated-gelu"
+    config = T5Config(
+        **TINY,
+        vocab_size=384,
+        feed_forward_proj=activation,
+        tie_word_embeddings=tied,
+        decoder_start_token_id=0,
+    )
+    theirs = T5ForConditionalGeneration(config).eval()
+    if not tied:
+        theirs.lm_head.weight = torch.nn.Parameter(torch.randn(384, TINY["d_model"]))
+    theirs.save_pretrained(tmp_path)
+    architecture, weights, machines = load_checkpoint(tmp_path)
+    source, target = torch.randint(3, 384, (2, 1, 200))  # long enough for every bucket of distance
+    ours = T5(architecture, weights).losses(
+        batch_of(padded(source.tolist())[None], target[None].numpy()), None
+    )
+    assert (architecture.tie_word_embeddings, machines) == (tied, None)
+    assert ours.item() / 200 == pytest.approx(theirs(source, labels=target).loss.item(), rel=1e-5)
+
+
+def test_a_checkpoint_laid_out_like_sip_d4(byt5, tmp_path, tuner_of):
+    tensors = load_file(byt5 / "model.safetensors")
+    tensors["model.encoder.embed_tokens.weight"] = tensors.pop("model.shared.weight")
+    tensors["prefix_embedding"] = torch.full((1, 50, 24), torch.nan)
+    tensors["prefix_init_tensor"] = torch.arange(70.0)[:, None].expand(400, 70, 24).contiguous()
+    config = {key: value for key, value in (BYT5_SMALL | TINY).items() if key != "scale_decoder_outputs"}
+    (tmp_path / "config.json").write_text(json.dumps(config | {"model_type": "sip_finetune", "auto_map": {}}))
+    save_file(tensors, tmp_path / "model.safetensors")
+    tuner = tuner_of(tmp_path, "sip-fst", epochs=1)
+    assert tuner.initial_prefix(0)[:, 0].tolist() == list(range(50))
+    assert not tuner.architecture.scale_decoder_outputs
+    assert next(tuner.run([invented_split(2, 0, test=1)])).error is None
+
+    del tensors["model.lm_head.weight"]
+    save_file(tensors, tmp_path / "model.safetensors")
+    with pytest.raises(InputError, match="lacks 'lm_head"):
+        load_checkpoint(tmp_path)
+
+
+def test_byt5_small_has_its_published_number_of_parameters():
+    shapes = Architecture(**BYT5_SMALL).shapes()
+    assert sum(torch.Size(shape).numel() for shape in shapes.values()) == 299_637_760
+
+
+def test_bytes_equal_the_byt5_tokenizer_on_ipa():
+    words = [("t͡ʃ", "a", "ŋ"), ("ʔ", "ã", "ː", ".", "ɬ"), ("ɪ", "s", "t", "."), ("æ", "A", "β"), ()]
+    codec, tokenizer = ByteCodec(words), ByT5Tokenizer()
+    assert [codec.encode(word, word) for word in words] == tokenizer(["".join(w) for w in words]).input_ids

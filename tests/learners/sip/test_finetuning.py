@@ -1,0 +1,140 @@
+import weakref
+
+import pytest
+import torch
+from transformer_models import invented_split
+
+from phonosweep.errors import InputError
+from phonosweep.evaluation.metrics import score
+from phonosweep.learners.sip import finetuning
+from phonosweep.learners.sip.codecs import INVALID
+from phonosweep.learners.sip.learner import Transformer
+from phonosweep.learners.sip.processes import this_process
+from phonosweep.learners.sip.settings import FineTuning
+from phonosweep.words import Pair, Split
+
+
+def outcomes(tuner, splits):
+    found = sorted(tuner.run(splits), key=lambda outcome: outcome.index)
+    assert [outcome.index for outcome in found] == list(range(len(splits)))
+    return found
+
+
+@pytest.mark.parametrize("precision", ["fp32", pytest.param("bf16", marks=pytest.mark.gpu)])
+def test_it_learns_a_rule(compact, tuner_of, precision):
+    split = invented_split(32, 0, test=60, syllables=(2, 4))
+    [outcome] = tuner_of(compact, precision=precision, epochs=100, learning_rate=2e-3).run([split])
+    assert score(split.test, outcome.predictions).informedness > 0.7
+
+
+def test_bf16_losses_stay_near_fp32s(byt5, tuner_of):
+    split = invented_split(4, 0)
+    fp32, bf16 = (
+        tuner_of(byt5, precision=p, epochs=3).fit([split])[0].losses.tolist() for p in ("fp32", "bf16")
+    )
+    assert bf16 != fp32
+    assert bf16 == pytest.approx(fp32, rel=0.03)
+
+
+def test_a_cell_does_not_depend_on_its_neighbours(compact, tuner_of):
+    tuner = tuner_of(compact, epochs=4, batch_size=8)
+    splits = [invented_split(12, 0), invented_split(12, 1, syllables=(9, 12)), invented_split(12, 2)]
+    for split, stacked in zip(splits, tuner.fit(splits), strict=True):
+        assert tuner.fit([split])[0].losses.tolist() == pytest.approx(stacked.losses.tolist(), rel=1e-4)
+
+
+def test_dropout_follows_the_seed_alone(byt5_with_dropout, tuner_of):
+    tuner, split = tuner_of(byt5_with_dropout, "t5", epochs=4), invented_split(1, 0)
+    first, other, again = (tuner.fit([split._replace(seed=seed)])[0].losses.tolist() for seed in (0, 1, 0))
+    assert first == pytest.approx(again, rel=1e-5)
+    assert first != pytest.approx(other, rel=1e-3)
+
+
+def test_a_loss_that_is_not_finite_fails_its_own_cell(compact, tuner_of, monkeypatch):
+    tuner, splits = tuner_of(compact, epochs=2), [invented_split(4, seed) for seed in range(3)]
+    healthy, prefix = outcomes(tuner, splits), tuner.initial_prefix
+    monkeypatch.setattr(tuner, "initial_prefix", lambda seed: prefix(seed) * (torch.nan if seed == 1 else 1))
+    first, failed, last = outcomes(tuner, splits)
+    assert isinstance(failed.error, FloatingPointError) and failed.predictions is None
+    assert (first.predictions, last.predictions) == (healthy[0].predictions, healthy[2].predictions)
+
+
+def test_running_out_of_memory_fails_one_cell_and_frees_its_tensors(compact, tuner_of, monkeypatch):
+    losses, held = finetuning.T5.losses, []
+
+    def short_of_memory(model, batch, prefix):
+        if batch.target.ids.shape[2] > 24:
+            held.append(weakref.ref(prefix))
+            raise torch.OutOfMemoryError("out of memory")
+        return losses(model, batch, prefix)
+
+    monkeypatch.setattr(finetuning.T5, "losses", short_of_memory)
+    splits = [invented_split(4, 0), invented_split(4, 1, syllables=(15, 15)), invented_split(4, 2)]
+    found = outcomes(tuner_of(compact, epochs=1), splits)
+    assert [type(outcome.error) for outcome in found] == [type(None), torch.OutOfMemoryError, type(None)]
+    assert "short_of_memory" in found[1].error.__notes__[0]
+    assert [reference() for reference in held] == [None, None]
+
+
+def test_odd_splits(compact, tuner_of):
+    empty_words = [Pair((), ("a",)), Pair(("a",), ())]
+    past_the_positions = [Pair(("a",) * 100, ("a",) * 100)]
+    splits = [
+        Split([], empty_words, 0),
+        Split(empty_words, [], 0),
+        Split(past_the_positions, empty_words, 2**40),
+    ]
+    no_training, no_test, long = outcomes(tuner_of(compact, epochs=1), splits)
+    assert isinstance(no_training.error, InputError)
+    assert (no_test.predictions, len(long.predictions)) == ([], 2)
+
+
+def test_an_output_that_never_ends_is_an_error(byt5, tuner_of):
+    [outcome] = tuner_of(byt5, epochs=1).run([invented_split(1, 0, test=2)])
+    assert [word[-1] for word in outcome.predictions] == [INVALID, INVALID]
+
+
+def test_bytes_are_scored_against_segments(byt5, tuner_of):
+    pair = Pair(("t", "a"), ("t͡ʃ", "a"))
+    [outcome] = tuner_of(byt5, "t5", epochs=40, learning_rate=2e-2).run([Split([pair], [pair], 0)])
+    assert outcome.predictions == [("t͡ʃ", "a")]
+
+
+def test_the_learner_predicts_without_targets_what_the_sweep_scores(compact):
+    split, learner = invented_split(8, 3), Transformer(compact, "sip-isl", "cpu", fine_tuning={"epochs": 5})
+    learner.fit(split.train, None, split.seed)
+    tuner = finetuning.FineTuner(compact, "sip-isl", FineTuning(epochs=5), "auto", torch.device("cpu"))
+    assert learner.predict([word for word, _ in split.test]) == next(tuner.run([split])).predictions
+
+
+def test_a_step_reads_nothing_from_the_device(byt5_with_dropout, monkeypatch):
+    """What a CUDA graph needs. Tensors on the meta device have no values to read."""
+    monkeypatch.setattr(finetuning, "autocast", lambda *_: torch.autocast("cpu", enabled=False))
+    tokens_of = finetuning.tokens_of
+    monkeypatch.setattr(finetuning, "tokens_of", lambda ids: tokens_of(ids).to("meta"))
+    tuner = finetuning.FineTuner(
+        byt5_with_dropout, "sip-isl", FineTuning(epochs=1), "fp32", torch.device("meta")
+    )
+    assert tuner.fit([invented_split(2, 0)])[0].losses.is_meta
+
+
+def test_padding_to_a_graphs_shapes_changes_no_loss(compact, monkeypatch):
+    tuner = finetuning.FineTuner(
+        compact, "sip-isl", FineTuning(epochs=3, batch_size=4), "fp32", torch.device("cpu")
+    )
+    splits = [invented_split(9, seed, syllables=(1, 9)) for seed in range(2)]
+    expected, batches = tuner.fit(splits), tuner._batches
+    alike = finetuning._alike(batches(splits, [each.codec for each in expected]))
+    assert len({tuple((side.ids.shape, side.room) for side in batch) for batch in alike}) == 2
+    monkeypatch.setattr(tuner, "_batches", lambda *_: alike)
+    for padded, plain in zip(tuner.fit(splits), expected, strict=True):
+        assert padded.losses.tolist() == pytest.approx(plain.losses.tolist(), rel=1e-4)
+
+
+def test_a_missing_gpu_fails_at_once(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setenv("RANK", "1")
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    assert this_process("auto") == (1, 2, torch.device("cpu"))
+    with pytest.raises(InputError, match="needs GPU 0"):
+        this_process("cuda")

@@ -1,0 +1,123 @@
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+from huggingface_hub.errors import RemoteEntryNotFoundError
+from pydantic import ValidationError
+
+from phonosweep.errors import InputError
+from phonosweep.learners.sip.costs import cell_cost
+from phonosweep.learners.sip.fetching import fetch_weights
+from phonosweep.learners.sip.settings import TransformerSettings, WeightsSpec, fingerprint, prerequisites
+
+
+def needs(kind, **settings):
+    return prerequisites(kind, TransformerSettings.model_validate(settings))
+
+
+def test_the_byt5_preset_is_the_papers():
+    weights, machines, pretraining = needs("sip-tsl", preset="byt5")
+    recipe = pretraining.recipe
+    assert (weights.name, machines.family) == ("google/byt5-small", "tsl")
+    assert machines.train + 2 * machines.test + machines.spare == 50_000
+    assert recipe.steps * recipe.batch_size / (machines.train * machines.pairs) == pytest.approx(20, abs=1e-3)
+    assert needs("t5", preset="byt5") == (weights, None, None)
+
+
+def test_the_compact_control_is_pretrained_as_long_as_the_rest():
+    assert needs("t5").pretraining.recipe == needs("sip-fst").pretraining.recipe
+
+
+def test_an_override_keeps_the_rest_and_reaches_only_what_it_concerns():
+    plain, shorter = needs("sip-isl"), needs("sip-isl", pretraining={"steps": 7})
+    assert needs("sip-isl", fine_tuning={"epochs": 1}) == plain
+    assert shorter.machines == plain.machines
+    assert shorter.pretraining.recipe == plain.pretraining.recipe.model_copy(update={"steps": 7})
+    assert needs("sip-fst", checkpoint="namednil/sip-d4") == (WeightsSpec(name="namednil/sip-d4"), None, None)
+
+
+@pytest.mark.parametrize("given", [{}, {"backbone": {"name": "a/b", "revision": "c"}}, {"checkpoint": "a/b"}])
+def test_settings_survive_json(given):
+    settings = TransformerSettings.model_validate(given)
+    assert TransformerSettings.model_validate_json(settings.model_dump_json()) == settings
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"preset": "big"}, "compact or byt5"),
+        ({"preset": "compact", "backbone": "a/b"}, "takes no backbone"),
+        ({"preset": "byt5", "size": {}}, "takes no size"),
+        ({"backbone": "a/b", "checkpoint": "a/c"}, "not both"),
+        ({"checkpoint": "./nowhere"}, "there is no file"),
+        ({"pretraining": {"step": 3}}, "Extra inputs"),
+    ],
+)
+def test_bad_settings_name_their_fault(given, message):
+    with pytest.raises(ValidationError, match=message):
+        TransformerSettings.model_validate(given)
+
+
+def test_planning_needs_no_torch():
+    modules = ", ".join(f"phonosweep.learners.sip.{name}" for name in ("costs", "fetching", "machine_sets"))
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, {modules}; assert 'torch' not in sys.modules"], check=True
+    )
+
+
+def test_a_cells_cost_follows_its_work():
+    compact, byt5 = TransformerSettings(), TransformerSettings(preset="byt5")
+    small, large = (cell_cost("sip-isl", compact, words, 48, False).seconds for words in (32, 320))
+    assert 8 * small < large < 11 * small < cell_cost("sip-isl", byt5, 32, 48, False).seconds
+
+
+def test_a_local_folder_is_known_by_its_contents(byt5, tmp_path):
+    shutil.copytree(byt5, tmp_path / "mine")
+    spec = WeightsSpec.model_validate("mine", context={"folder": tmp_path})
+    assert fetch_weights(spec, tmp_path / "out")["sha256"] == spec.fingerprint
+    with (tmp_path / "mine" / "model.safetensors").open("r+b") as file:
+        file.seek(-5, 2)
+        file.write(b"edit")
+    assert WeightsSpec.model_validate(tmp_path / "mine") != spec
+    with pytest.raises(InputError, match="have changed"):
+        fetch_weights(spec, tmp_path / "out")
+
+
+@pytest.fixture
+def hub(byt5, tmp_path, monkeypatch):
+    """A hub whose main branch lacks safetensors, and its list of pull requests."""
+    shutil.copytree(byt5, tmp_path / "converted")
+    shutil.copytree(byt5, tmp_path / "head", ignore=shutil.ignore_patterns("*.safetensors"))
+    requests, commits = [], [SimpleNamespace(commit_id=commit) for commit in ("converted", "head")]
+
+    def download(name, file, revision):
+        if not (path := tmp_path / (revision or "head") / file).exists():
+            raise RemoteEntryNotFoundError("404", response=SimpleNamespace(headers={}, request=None))
+        return str(path)
+
+    api = SimpleNamespace(
+        get_repo_discussions=lambda *_, **__: requests, list_repo_commits=lambda *_, **__: commits
+    )
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub, "HfApi", lambda: api)
+    monkeypatch.setenv("PHONOSWEEP_DATA", str(tmp_path / "data"))
+    return requests
+
+
+def test_only_the_hubs_own_conversion_is_taken(hub, byt5, tmp_path):
+    hub.append(SimpleNamespace(author="stranger", git_reference="refs/pr/1"))
+    with pytest.raises(InputError, match=r"model\.safetensors .* into \$PHONOSWEEP_DATA/models/a/b/"):
+        fetch_weights(WeightsSpec(name="a/b"), tmp_path / "out")
+    hub.append(SimpleNamespace(author="SFconvertbot", git_reference="refs/pr/2"))
+    record = fetch_weights(WeightsSpec(name="a/b"), tmp_path / "out")
+    assert record == {"source": "a/b", "revision": "converted", "sha256": fingerprint(byt5)}
+
+
+def test_the_data_folder_comes_before_the_hub(hub, byt5, tmp_path):
+    shutil.copytree(byt5, tmp_path / "data/models/a/b")
+    assert fetch_weights(WeightsSpec(name="a/b"), tmp_path / "out")["sha256"] == fingerprint(byt5)
+    with pytest.raises(InputError, match="models/a/b@head/"):
+        fetch_weights(WeightsSpec(name="a/b", revision="head"), tmp_path / "out")
