@@ -44,7 +44,13 @@ def test_text_stays_text_in_markdown(tmp_path):
 )
 def test_latex_compiles_and_loses_no_row_of_a_long_table(tmp_path):
     write_table(FRAME, tmp_path / "awkward", "100% [sure]\n\nof_it ʃ")
-    write_table(pd.DataFrame({"row": [f"r{number}x" for number in range(150)]}), tmp_path / "long", "Long.")
+    write_table(
+        pd.DataFrame(
+            {"[a] heading that is * long enough to be stacked": [f"r{number}x" for number in range(150)]}
+        ),
+        tmp_path / "long",
+        "Long.",
+    )
     (tmp_path / "main.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{awkward}\input{long}\end{document}"
     )

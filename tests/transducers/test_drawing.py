@@ -32,7 +32,7 @@ def test_equivalent_states_are_drawn_as_one(monkeypatch):
     )
     assert why_no_picture(copying) is None
     assert diagram(copying).source.count("->") == 2
-    assert "0, 1, …" in diagram(copying).source
+    assert r"0\n1\n…" in diagram(copying).source
     distinct = Transducer(copying.arcs, {state: (str(state),) for state in range(20)})
     assert "too large" in why_no_picture(distinct)
 

@@ -5,16 +5,18 @@ write_table   stem.tsv, stem.md and a booktabs stem.tex
 """
 
 import re
+import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from phonosweep.files import write_atomically
 
-ROWS_PER_PAGE = 44
+ROWS_PER_PAGE = 40
 """LaTeX cuts off a float that is taller than the page, so a longer table continues in another."""
+HEADING_WIDTH = 20
 
 Grid = list[list[str]]
 """The text of a table's cells, header first."""
@@ -94,6 +96,12 @@ def _latex_text(text: str) -> str:
     )
 
 
+def _latex_heading(text: str) -> str:
+    """Long headings are stacked, or they would push the table off the page."""
+    lines = [_latex_text(line) for line in textwrap.wrap(text, HEADING_WIDTH, break_on_hyphens=False)]
+    return r"\shortstack[l]{" + r"\\".join(lines) + "}" if len(lines) > 1 else "".join(lines)
+
+
 def _latex(grids: list[Grid], caption: str) -> str:
     floats = [
         _latex_float(page, caption if number == 0 else "Continued.")
@@ -116,10 +124,12 @@ def _pages(grids: list[Grid]) -> list[list[Grid]]:
 
 
 def _latex_float(grids: list[Grid], caption: str) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(_latex_text, cells)) + r" \\"
+    def line(cells: list[str], write: Callable[[str], str] = _latex_text) -> str:
+        return " & ".join(map(write, cells)) + r" \\"
 
-    blocks = ["\n".join([line(header), r"\midrule", *map(line, rows)]) for header, *rows in grids]
+    blocks = [
+        "\n".join([line(header, _latex_heading), r"\midrule", *map(line, rows)]) for header, *rows in grids
+    ]
     columns = "l" * max(len(each[0]) for each in grids)
     return "\n".join(
         [

@@ -82,7 +82,7 @@ def _merged(machine: Transducer) -> Transducer:
     for state in sorted(becomes):
         names[becomes[state]].append(_state_name(machine, state))
     return replace(
-        merged, state_names=[", ".join(each if len(each) < 4 else [*each[:2], "…"]) for each in names]
+        merged, state_names=["\n".join(each if len(each) < 4 else [*each[:2], "…"]) for each in names]
     )
 
 
@@ -97,7 +97,7 @@ def diagram(machine: Transducer) -> graphviz.Digraph:
     graph.edge("start", "0", _label([f":{_text(machine.initial_output)}"] if machine.initial_output else []))
     for state in range(len(machine.arcs)):
         final = machine.finals.get(state)
-        lines = [_state_name(machine, state), *([f"#:{_text(final)}"] if final else [])]
+        lines = [*machine.state_names[state].splitlines(), *([f"#:{_text(final)}"] if final else [])]
         graph.node(str(state), _label(lines), peripheries="1" if final is None else "2")
     for (state, target), outputs in _edges(machine).items():
         graph.edge(str(state), str(target), _label([f" {line} " for line in _edge_lines(outputs)]))
