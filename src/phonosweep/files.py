@@ -1,13 +1,15 @@
 """Reading users' files and writing our own.
 
 read_bytes, read_text   a user's file, within the size limit
-write_atomically        a file that is whole or absent, whatever kills the writer
+atomically              a file that is whole or absent, whatever kills the writer
 file_digest             SHA-256 of a file's contents
 """
 
 import hashlib
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import webencodings
@@ -39,17 +41,23 @@ def decode(data: bytes, source: Path | str) -> str:
         raise InputError("this is not Unicode text; save the file as UTF-8", source, line) from error
 
 
-def write_atomically(path: Path, text: str) -> None:
+@contextmanager
+def atomically(path: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `path` once the block has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
+        yield partial
+        with partial.open("rb") as file:
             os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with atomically(path) as partial:
+        partial.write_bytes(text.encode())
 
 
 def file_digest(path: Path) -> str:

@@ -188,7 +188,8 @@ def test_pretraining_goes_on_from_its_checkpoint_after_each_fault(tmp_path, monk
             until(lambda: len(losses(study)) > reached)
             interrupt(fault, study, process, sharers(study))
         assert process.returncode != 0
-        assert reached < (reached := len(losses(study))) < steps
+        assert reached < len(losses(study)) < steps
+        reached = len(losses(study))
     study.run(*ONE_ATTEMPT)
     [log] = study.results.glob("runs/3/pretrain/*.log")
     assert f" 0/{steps}" not in log.read_text() and f"/{steps}" in log.read_text()

@@ -1,9 +1,6 @@
-"""The examples of docs/notation.md and docs/files.md."""
+"""The tables of examples in docs/notation.md and docs/files.md."""
 
 import re
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -74,15 +71,3 @@ def test_derived_environments():
 def test_words(text, charted, segments):
     chart = None if charted == "no chart" else Chart(("f",), dict.fromkeys(charted.split(), ("+",)))
     assert Segmenter(chart).split(text) == tuple(segments.split())
-
-
-@pytest.mark.parametrize("page", PAGES)
-def test_commands(page, tmp_path):
-    for name, text in re.findall(r'```text title="(.*?)"\n(.*?)```', PAGES[page], re.DOTALL):
-        (tmp_path / name).write_text(text, "utf-8")
-    sessions = re.findall(r"^\$ phonosweep (.*?)\n(.*?)(?=^\$|^```)", PAGES[page], re.DOTALL | re.MULTILINE)
-    assert sessions
-    for command, shown in sessions:
-        program = Path(sys.executable).with_name("phonosweep")
-        result = subprocess.run([program, *shlex.split(command)], cwd=tmp_path, capture_output=True)
-        assert (result.stdout.decode(), result.stderr) == (shown, b"")

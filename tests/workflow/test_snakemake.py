@@ -60,13 +60,14 @@ def test_a_bad_study_stops_before_anything_runs(study):
     assert not study.results.exists()
 
 
-def test_the_default_studys_dry_run_imports_nothing_heavy_and_writes_no_results(
-    study, repository, monkeypatch
-):
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+def test_the_default_studys_dry_run_lists_its_jobs_and_writes_no_results(study, repository):
     output = study.run("snakemake", "-n", "--configfile", repository / "config/config.yaml")
     assert "(of transformers 13,640), pretrainings 3, searches 7" in output
-    imported = {line.split("|")[-1].strip() for line in output.splitlines() if line.startswith("import time")}
-    assert "phonosweep.sweep.plan" in imported
-    assert not imported & {"torch", "pynini", "pandas", "matplotlib"}
+    assert output.count("rule pretrain:") == 3
     assert not (study.folder / "results").exists()
+
+
+def test_what_every_job_parses_is_light(study):
+    script = "import sys, phonosweep.sweep.scheduling, phonosweep.sweep.worker; print(*sys.modules)"
+    imported = set(study.run("python", "-c", script).split())
+    assert not imported & {"torch", "pynini", "pandas", "numpy", "snakemake"}

@@ -39,6 +39,8 @@ def once(artefact: Artefact | None, make: Callable[[Path], dict[str, Any] | None
     if artefact is None:
         return
     with alone_on(artefact.folder / ".lock"):
+        for left_by_a_kill in artefact.folder.glob(".*.partial"):
+            left_by_a_kill.unlink()
         if artefact.record() is None and (record := make(artefact.folder)) is not None:
             artefact.finish(record)
 

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+from studies import TINY_TRANSFORMER
+
+CHART = "\tson\tvoice\tlab\na\t+\t+\t-\nb\t-\t+\t+\np\t-\t-\t+\nd\t-\t+\t-\nt\t-\t-\t-\nt͡ʃ\t-\t-\t0\n"
+TRAIN = "UR,SR\n" + "\n".join(["ab,ap", "bad,bat", "dab,dap", "aba,aba", "da,da", "bada,bada", "tad,tat"])
+
+
+@pytest.fixture
+def learn(study):
+    (study.folder / "chart.tsv").write_text(CHART, encoding="utf-8")
+    (study.folder / "train.csv").write_text(TRAIN)
+    (study.folder / "test.tsv").write_text("t͡ʃ a b\tt͡ʃ a p\np a d a\tp a d a\n", encoding="utf-8")
+    return lambda *options, **how: study.run("phonosweep", "learn", "train.csv", *options, **how)
+
+
+def test_what_rules_prints_is_a_grammar_that_apply_runs(learn, study):
+    printed = learn("--learner", "rules", "--features", "chart.tsv", "--test", "test.tsv")
+    assert "// informedness 1.000" in printed
+    (study.folder / "learned.txt").write_text(printed, encoding="utf-8")
+    assert study.run("phonosweep", "apply", "learned.txt", "pad", "--features", "chart.tsv") == "pat\n"
+
+
+def test_json_has_the_scores_and_the_predictions_as_the_test_file_writes_words(learn):
+    result = json.loads(learn("--learner", "copy", "--test", "test.tsv", "--json"))
+    assert [result[name] for name in ("informedness", "tpr", "tnr", "accuracy")] == [0, 0, 1, 0.5]
+    assert result["predictions"] == ["t͡ʃ a b", "p a d a"]
+
+
+def test_an_undefined_score_says_so_and_is_never_zero(learn, study):
+    (study.folder / "test.tsv").write_text("pab\tpap\n")
+    assert "informedness undefined, since every test pair changes" in learn("--test", "test.tsv")
+    assert json.loads(learn("--test", "test.tsv", "--json"))["informedness"] is None
+
+
+def test_settings_reach_the_learner_and_its_transducer_can_be_drawn(learn, study):
+    learn("--learner", "sosfia", "--set", "direction=r2l", "--draw", "drawn")
+    [source] = study.folder.glob("drawn/*r2l.dot")
+    assert source.read_text(encoding="utf-8").startswith("digraph")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (
+            ["--learner", "sosfia"],
+            "train.csv:9: the input 'ab' has the outputs 'ap' (line 2) and 'ab' (line 9)",
+        ),
+        (["--learner", "oracle"], "oracle is not one of"),
+        (["--set", "window=3"], "window: unknown key"),
+        (["--learner", "text.py"], "must return tuples of segments"),
+        (["--learner", "broken.py"], "broken.py:1: cannot load"),
+    ],
+)
+def test_a_fault_is_a_message(learn, study, options, message):
+    (study.folder / "train.csv").write_text(TRAIN + "\nab,ab\n")
+    (study.folder / "broken.py").write_text("class Learner\n")
+    (study.folder / "text.py").write_text(
+        "class Learner:\n fit = lambda *_: None\n predict = lambda _, words: [''.join(w) for w in words]\n"
+    )
+    output = learn(*options, "--test", "test.tsv", succeeds=False)
+    assert message in output and "Traceback" not in output
+
+
+def test_a_transformer_is_pretrained_once_and_then_reused(tmp_path, monkeypatch):
+    import phonosweep
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    pairs, predictions, times = [phonosweep.Pair(("a", "d"), ("a", "t"))], [], []
+    for _ in range(2):
+        predictions.append(phonosweep.learn(pairs, "sip-isl", **TINY_TRANSFORMER).predict([("d", "a")]))
+        times.append([path.stat().st_mtime_ns for path in tmp_path.glob("phonosweep/models/*/record.json")])
+    assert predictions[0] == predictions[1]
+    assert times[0] == times[1] != []
+
+
+def test_init_overwrites_nothing(study):
+    before = (study.config / "config.yaml").read_text()
+    assert "init overwrites nothing" in study.run("phonosweep", "init", ".", succeeds=False)
+    assert (study.config / "config.yaml").read_text() == before
