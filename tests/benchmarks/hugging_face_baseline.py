@@ -44,7 +44,7 @@ class Baseline:
         return self.positions[torch.arange(start, start + count).clamp(max=len(self.positions) - 1)]
 
     def _add_positions(self, decoder, args, kwargs):
-        ids, past = kwargs["input_ids"], kwargs.get("past_key_values")
+        ids, past = kwargs["input_ids"], kwargs.get("cache", kwargs.get("past_key_values"))
         start = 1 + (0 if past is None else past.get_seq_length())
         embedded = decoder.embed_tokens(ids) + self._positions(start, ids.shape[1])
         return args, kwargs | {"input_ids": None, "inputs_embeds": embedded}
@@ -78,13 +78,12 @@ class Baseline:
         return losses
 
     @torch.no_grad()
-    def generate(self, pairs):
+    def generate(self, pairs, limit):
         """Each output's tokens, up to its end token."""
         self.model.eval()
         outputs, batch_size = [], self.tuner.recipe.batch_size
         for start in range(0, len(pairs), batch_size):
             inputs = self._inputs(pairs[start : start + batch_size])
-            limit = 2 * inputs["attention_mask"].shape[1] + 40
             for tokens in self.model.generate(**inputs, max_new_tokens=limit)[:, 1:].tolist():
                 outputs.append(tokens[: tokens.index(1) + 1] if 1 in tokens else tokens)
         return outputs

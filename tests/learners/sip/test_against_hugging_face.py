@@ -44,7 +44,7 @@ def test_decoding_equals_generate_whatever_the_guess(request, tuner_of, model):
     folder, split = request.getfixturevalue(model), invented_split(4, 0, test=24, syllables=(1, 7))
     tuner = tuner_of(folder)
     baseline = Baseline(folder, tuner, split, True)
-    expected = [tokens[:20] for tokens in baseline.generate(split.test)]
+    expected = baseline.generate(split.test, 20)
     prefix = tuner.initial_prefix(0)[None]
     words = [baseline.codec.encode(word, word) for word, _ in split.test]
     sources = [[tuner.architecture.vocab_size + n for n in range(prefix.shape[1])] + word for word in words]

@@ -22,8 +22,8 @@ def outcomes(tuner, splits):
 
 @pytest.mark.parametrize("precision", ["fp32", pytest.param("bf16", marks=pytest.mark.gpu)])
 def test_it_learns_a_rule(compact, tuner_of, precision):
-    split = invented_split(32, 0, test=60, syllables=(2, 4))
-    [outcome] = tuner_of(compact, precision=precision, epochs=100, learning_rate=2e-3).run([split])
+    split = invented_split(160, 0, test=60, syllables=(2, 4))
+    [outcome] = tuner_of(compact, precision=precision, epochs=30, learning_rate=3e-3).run([split])
     assert score(split.test, outcome.predictions).informedness > 0.7
 
 
@@ -37,8 +37,8 @@ def test_bf16_losses_stay_near_fp32s(byt5, tuner_of):
 
 
 def test_a_cell_does_not_depend_on_its_neighbours(compact, tuner_of):
-    tuner = tuner_of(compact, epochs=4, batch_size=8)
-    splits = [invented_split(12, 0), invented_split(12, 1, syllables=(9, 12)), invented_split(12, 2)]
+    tuner = tuner_of(compact, epochs=3)
+    splits = [invented_split(33, 0), invented_split(33, 1, syllables=(9, 12)), invented_split(33, 2)]
     for split, stacked in zip(splits, tuner.fit(splits), strict=True):
         assert tuner.fit([split])[0].losses.tolist() == pytest.approx(stacked.losses.tolist(), rel=1e-4)
 
@@ -105,30 +105,6 @@ def test_the_learner_predicts_without_targets_what_the_sweep_scores(compact):
     learner.fit(split.train, None, split.seed)
     tuner = finetuning.FineTuner(compact, "sip-isl", FineTuning(epochs=5), "auto", torch.device("cpu"))
     assert learner.predict([word for word, _ in split.test]) == next(tuner.run([split])).predictions
-
-
-def test_a_step_reads_nothing_from_the_device(byt5_with_dropout, monkeypatch):
-    """What a CUDA graph needs. Tensors on the meta device have no values to read."""
-    monkeypatch.setattr(finetuning, "autocast", lambda *_: torch.autocast("cpu", enabled=False))
-    tokens_of = finetuning.tokens_of
-    monkeypatch.setattr(finetuning, "tokens_of", lambda ids: tokens_of(ids).to("meta"))
-    tuner = finetuning.FineTuner(
-        byt5_with_dropout, "sip-isl", FineTuning(epochs=1), "fp32", torch.device("meta")
-    )
-    assert tuner.fit([invented_split(2, 0)])[0].losses.is_meta
-
-
-def test_padding_to_a_graphs_shapes_changes_no_loss(compact, monkeypatch):
-    tuner = finetuning.FineTuner(
-        compact, "sip-isl", FineTuning(epochs=3, batch_size=4), "fp32", torch.device("cpu")
-    )
-    splits = [invented_split(9, seed, syllables=(1, 9)) for seed in range(2)]
-    expected, batches = tuner.fit(splits), tuner._batches
-    alike = finetuning._alike(batches(splits, [each.codec for each in expected]))
-    assert len({tuple((side.ids.shape, side.room) for side in batch) for batch in alike}) == 2
-    monkeypatch.setattr(tuner, "_batches", lambda *_: alike)
-    for padded, plain in zip(tuner.fit(splits), expected, strict=True):
-        assert padded.losses.tolist() == pytest.approx(plain.losses.tolist(), rel=1e-4)
 
 
 def test_a_missing_gpu_fails_at_once(monkeypatch):

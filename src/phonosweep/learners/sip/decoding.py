@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from phonosweep.learners.sip.layout import END, PAD, Tokens, batch_of, padded
-from phonosweep.learners.sip.model import T5, Memory
+from phonosweep.learners.sip.model import T5, KeysValues, Memory
 
 CPU_TOKENS, GPU_TOKENS = 4096, 32_768
 """In one pass: what stays in the processor's cache, and what fills a GPU."""
@@ -39,9 +39,11 @@ def decode(
         GPU_TOKENS if device.type == "cuda" else CPU_TOKENS
     )
     for words in np.split(order, np.flatnonzero(np.diff(part)) + 1) if len(order) else ():
-        batch = batch_of(*(padded([side[word] for word in words])[None] for side in (sources, guesses)))
-        memory = model.encode(batch.source.to(device), prefix)
-        missed = ~confirmed(model, memory, batch.target.to(device)).cpu().numpy()
+        batch = batch_of(*(padded([side[word] for word in words])[None] for side in (sources, guesses))).to(
+            device
+        )
+        memory = model.encode(batch.source, prefix)
+        missed = ~confirmed(model, memory, batch.target).cpu().numpy()
         if missed.any():
             room = [limits[word] for word in words[missed]]
             decoded = _step_by_step(model, _of_words(memory, torch.from_numpy(missed).to(device)), room)
@@ -52,7 +54,7 @@ def decode(
 
 def _step_by_step(model: T5, memory: Memory, limits: list[int]) -> list[list[int]]:
     outputs: list[list[int]] = [[] for _ in limits]
-    active, past = list(range(len(limits))), dict[str, tuple[Tensor, Tensor]]()
+    active, past = list(range(len(limits))), dict[str, KeysValues]()
     previous = torch.full((len(limits),), PAD, device=memory.mask.device)
     while active:
         previous = model.next_logits(memory, previous, len(outputs[active[0]]), past).argmax(-1)

@@ -4,6 +4,7 @@ Cells with equally many training words are stacked and trained in one pass. Each
 clipping norm, Adam moments and random stream. Nothing here involves another process.
 """
 
+import os
 import time
 import traceback
 from collections import defaultdict
@@ -20,7 +21,7 @@ from phonosweep.learners.sip.architecture import Weights
 from phonosweep.learners.sip.checkpoints import EMBEDDED_MACHINES, load_checkpoint
 from phonosweep.learners.sip.codecs import INVALID, UNKNOWN, Codec, codec_for
 from phonosweep.learners.sip.decoding import decode
-from phonosweep.learners.sip.layout import END, Batch, Tokens, padded, tokens_of
+from phonosweep.learners.sip.layout import END, PAD, Batch, Tokens, padded, tokens_of
 from phonosweep.learners.sip.model import T5
 from phonosweep.learners.sip.processes import autocast, seed_dropout
 from phonosweep.learners.sip.settings import FineTuning, Kind, Precision
@@ -28,7 +29,7 @@ from phonosweep.learners.sip.training import Replayer, Trainer
 from phonosweep.words import Pair, Split, Word
 
 PREFIX_MACHINES = 32
-CPU_WORDS, GPU_WORDS = 128, 2048
+CPU_WORDS, GPU_WORDS = 256, 2048
 """Words in one step of a stack of compact models."""
 
 
@@ -63,7 +64,8 @@ class FineTuner:
         length = 0 if kind == "t5" else recipe.prefix_length or self.architecture.prefix_length
         self._prefix_ids = [self.architecture.vocab_size + index for index in range(length)]
         self._autocast = autocast(precision, self.architecture, device)
-        self._stream = torch.cuda.Stream(device) if device.type == "cuda" else None
+        graphs = device.type == "cuda" and os.environ.get("PHONOSWEEP_CUDA_GRAPHS") != "0"
+        self._stream = torch.cuda.Stream(device) if graphs else None
 
     def run(self, splits: Sequence[Split]) -> Iterator[Outcome]:
         """An outcome for each split, as soon as it is ready and so not in order."""
@@ -89,7 +91,7 @@ class FineTuner:
             failure = _without_tensors(error)
         share = (time.perf_counter() - start) / len(splits)
         if failure and len(splits) == 1:
-            yield Outcome(*splits, None, failure, share)
+            yield Outcome(min(splits), None, failure, share)
         elif failure:  # one cell's bad data, or too little memory for all of them: each tries alone
             for index, split in splits.items():
                 yield from self._run_stack({index: split})
@@ -118,11 +120,11 @@ class FineTuner:
         def step(batch: Batch) -> Tensor:
             with self._autocast:
                 losses = model.losses(batch, weights.get("prefix"))
-            return trainer.step(losses / (batch.target.ids != 0).sum((1, 2)))
+            return trainer.step(losses / (batch.target.ids != PAD).sum((1, 2)))
 
         batches = self._batches(splits, codecs)
-        run = Replayer(step, self._stream) if self._stream else step
-        with torch.random.fork_rng([self.device] if self._stream else []):
+        run = Replayer(step, self._stream) if self._stream else lambda batch: step(batch.to(self.device))
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             seed_dropout(self.device, splits[0].seed)
             losses = torch.stack([run(batch) for batch in (_alike(batches) if self._stream else batches)], 1)
         return [
@@ -191,7 +193,7 @@ def _alike(batches: Iterator[Batch]) -> list[Batch]:
     for side in zip(*batches, strict=True):
         length, room = max(tokens.ids.shape[2] for tokens in side), defaultdict[int, int](int)
         for ids, needed, *_ in side:
-            room[ids.shape[1]] = max(room[ids.shape[1]], -(-needed // 8) * 8)
+            room[ids.shape[1]] = max(room[ids.shape[1]], needed)
         grown = [torch.nn.functional.pad(ids, (0, length - ids.shape[2])) for ids, *_ in side]
         sides.append([Tokens(ids, room[ids.shape[1]]) for ids in grown])
     return list(map(Batch, *sides))

@@ -37,14 +37,14 @@ class Tokens(NamedTuple):
             (sum(words[:index]), sum(words[index + 1 :])),
         )
 
-    def to(self, device: torch.device) -> "Tokens":
-        return self._replace(ids=self.ids.to(device, non_blocking=True))
-
 
 class Batch(NamedTuple):
     source: Tokens
     """Ids past the vocabulary stand for vectors of the prefix."""
     target: Tokens
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(*(side._replace(ids=side.ids.to(device, non_blocking=True)) for side in self))
 
 
 def padded(words: Sequence[Sequence[int]]) -> np.ndarray:
@@ -58,9 +58,11 @@ def tokens_of(ids: np.ndarray) -> Tokens:
     """From (seeds, words, any length)."""
     lengths = np.count_nonzero(ids, axis=-1)
     longest = int(lengths.max())
-    grid = np.zeros((*ids.shape[:2], longest // 8 * 8 + 8), np.int64)  # whole vectors halve softmax's time
+    # Whole SIMD vectors halve softmax's time. And below 16 the kernels round otherwise, which would
+    # make a seed's last bits depend on how much padding its neighbours bring.
+    grid = np.zeros((*ids.shape[:2], max(16, longest // 8 * 8 + 8)), np.int64)
     grid[..., :longest] = ids[..., :longest]
-    return Tokens(torch.from_numpy(grid), int(lengths.sum(-1).max()) + 1)
+    return Tokens(torch.from_numpy(grid), int(lengths.sum(-1).max()) // 16 * 16 + 16)
 
 
 def batch_of(source: np.ndarray, target: np.ndarray) -> Batch:

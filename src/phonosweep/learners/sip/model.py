@@ -5,9 +5,9 @@ in one stays there. Nothing in `losses` reads a value from the device, so a CUDA
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -23,13 +23,13 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": partial(functional.gelu, approximate="tanh"),
 }
 
-KeysValues = tuple[Tensor, Tensor]
+KeysValues = Sequence[Tensor]
 
 
 class Memory(NamedTuple):
     """The encoded words, as the decoder's blocks attend to them. All are grids."""
 
-    blocks: list[KeysValues]
+    blocks: Sequence[KeysValues]
     mask: Tensor
 
 
@@ -61,7 +61,7 @@ class T5:
             hidden = self._feed_forward(f"encoder.block.{block}.layer.1", hidden, layout)
         hidden = self._drop(self._norm("encoder.final_layer_norm", hidden), layout)
         blocks = [
-            self._keys_values(f"decoder.block.{block}.layer.1.EncDecAttention", hidden, layout)
+            self._heads(hidden, layout, f"decoder.block.{block}.layer.1.EncDecAttention", "kv")
             for block in range(self.architecture.num_decoder_layers)
         ]
         return Memory(blocks, mask.expand(-1, -1, layout.heads, -1, -1).flatten(0, 2))
@@ -93,7 +93,7 @@ class T5:
         scale = self.architecture.d_model**-0.5 if self.architecture.scale_decoder_outputs else 1
         hidden = self._drop(self._norm("decoder.final_layer_norm", hidden, scale), layout)
         tied = self.architecture.tie_word_embeddings
-        return hidden.bmm(self.weights["shared"].mT if tied else self.weights["lm_head"])
+        return self._linear(hidden, self.weights["shared"].mT if tied else self.weights["lm_head"])[0]
 
     def _embed(self, table: Tensor, ids: Tensor, positions: Tensor, layout: Layout) -> Tensor:
         """Positions count from 1 within the word; the prefix is all at 0."""
@@ -113,27 +113,40 @@ class T5:
     ) -> Tensor:
         name = f"{layer}.{'EncDecAttention' if encoded else 'SelfAttention'}"
         normed = self._norm(f"{layer}.layer_norm", hidden)
-        keys, values = encoded or self._keys_values(name, normed, layout)
+        queries, *own = self._heads(normed, layout, name, "q" if encoded else "qkv")
+        keys, values = encoded or own
         if past is not None:
             if layer in past:
                 keys, values = torch.cat([past[layer][0], keys], 1), torch.cat([past[layer][1], values], 1)
             past[layer] = keys, values
-        queries = layout.to_grid(normed.bmm(self.weights[f"{name}.q"]))
         attention = self._drop(torch.baddbmm(bias, queries, keys.mT).softmax(-1), layout, grid=True)
-        attended = layout.to_packed(attention.bmm(values))
-        return hidden + self._drop(attended.bmm(self.weights[f"{name}.o"]), layout)
+        [output] = self._linear(layout.to_packed(attention.bmm(values)), self.weights[f"{name}.o"])
+        return hidden + self._drop(output, layout)
 
-    def _keys_values(self, name: str, hidden: Tensor, layout: Layout) -> KeysValues:
-        keys, values = hidden.bmm(self.weights[f"{name}.k"]), hidden.bmm(self.weights[f"{name}.v"])
-        return layout.to_grid(keys), layout.to_grid(values)
+    def _heads(self, hidden: Tensor, layout: Layout, name: str, parts: str) -> list[Tensor]:
+        projected = self._linear(hidden, *(self.weights[f"{name}.{part}"] for part in parts))
+        return [layout.to_grid(each) for each in projected]
 
     def _feed_forward(self, layer: str, hidden: Tensor, layout: Layout) -> Tensor:
         name, normed = f"{layer}.DenseReluDense", self._norm(f"{layer}.layer_norm", hidden)
         gated, _, activation = self.architecture.feed_forward_proj.rpartition("-")
-        inner = ACTIVATIONS[activation](normed.bmm(self.weights[f"{name}.wi_0" if gated else f"{name}.wi"]))
-        if gated:
-            inner = inner * normed.bmm(self.weights[f"{name}.wi_1"])
-        return hidden + self._drop(self._drop(inner, layout).bmm(self.weights[f"{name}.wo"]), layout)
+        inputs = self._linear(
+            normed, *(self.weights[f"{name}.{n}"] for n in (["wi_0", "wi_1"] if gated else ["wi"]))
+        )
+        inner = ACTIVATIONS[activation](inputs[0])
+        inner = inner * inputs[1] if gated else inner
+        [output] = self._linear(self._drop(inner, layout), self.weights[f"{name}.wo"])
+        return hidden + self._drop(output, layout)
+
+    def _linear(self, hidden: Tensor, *matrices: Tensor) -> Sequence[Tensor]:
+        if (
+            self.architecture.compact
+            and hidden.is_cpu
+            and hidden.dtype == torch.float32
+            and hidden.requires_grad
+        ):
+            return _Linear.apply(hidden, *matrices)
+        return [hidden.bmm(matrix) for matrix in matrices]
 
     def _norm(self, name: str, hidden: Tensor, scale: float = 1) -> Tensor:
         width, device = hidden.shape[-1], hidden.device.type
@@ -172,6 +185,37 @@ class T5:
         return values * mask.narrow(dim, before, values.shape[dim])
 
 
+class _Linear(torch.autograd.Function):
+    """Products whose gradients do not depend, even in rounding, on how many fillers end the tokens.
+
+    BLAS cuts a long sum at places that follow from its length, and that is set by the longest seed of a
+    stack. Fine-tuning can blow the last bit up into another prediction, so the cuts are fixed here.
+    """
+
+    TOKENS = 128
+
+    @staticmethod
+    def forward(ctx: Any, hidden: Tensor, *matrices: Tensor) -> tuple[Tensor, ...]:
+        ctx.save_for_backward(hidden, *matrices)
+        return tuple(hidden.bmm(matrix) for matrix in matrices)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, ...]:
+        hidden, *matrices = ctx.saved_tensors
+        parts = hidden.mT.split(_Linear.TOKENS, 2)
+        return (
+            _sum_of_products(gradients, [matrix.mT for matrix in matrices]),
+            *(_sum_of_products(parts, gradient.split(_Linear.TOKENS, 1)) for gradient in gradients),
+        )
+
+
+def _sum_of_products(lefts: Sequence[Tensor], rights: Sequence[Tensor]) -> Tensor:
+    total = lefts[0].bmm(rights[0])
+    for left, right in zip(lefts[1:], rights[1:], strict=True):
+        total.baddbmm_(left, right)
+    return total
+
+
 class _Column(Layout):
     """One token of each word, for which the two arrangements coincide."""
 
@@ -193,7 +237,9 @@ def look_up(table: Tensor, ids: Tensor) -> Tensor:
 
 
 @cache
-def _buckets(length: int, causal: bool, count: int, farthest: int, device: torch.device) -> KeysValues:
+def _buckets(
+    length: int, causal: bool, count: int, farthest: int, device: torch.device
+) -> tuple[Tensor, Tensor]:
     """T5's buckets of relative position, exact when near and logarithmic when far, and the causal mask."""
     ahead = torch.arange(length) - torch.arange(length)[:, None]
     count = count if causal else count // 2

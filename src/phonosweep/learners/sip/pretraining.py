@@ -151,7 +151,7 @@ class Run:
         chosen = np.array([_order(size, recipe.seed, place // size)[place % size] for place in places])
         drawn = self.examples.draw(chosen, random)
         seed_dropout(device, int(random.integers(2**63)))
-        batch = Batch(*(tokens.share(index, count).to(device) for tokens in drawn.batch))
+        batch = Batch(*(tokens.share(index, count) for tokens in drawn.batch)).to(device)
         with self._autocast:
             losses = T5(self.architecture, self.weights, training=True).losses(batch, self._prefix(drawn))
         factor = min(1, (step + 1) / (recipe.warmup_steps + 1))
@@ -167,9 +167,10 @@ class Run:
         model, device = T5(self.architecture, self.weights), self.process.device
         for chosen in np.array_split(np.arange(len(examples)), len(examples) // 100 + 1):
             drawn = examples.draw(chosen, random)
+            source, target = drawn.batch.to(device)
             with self._autocast:
-                memory = model.encode(drawn.batch.source.to(device), self._prefix(drawn))
-                right += confirmed(model, memory, drawn.batch.target.to(device)).tolist()
+                memory = model.encode(source, self._prefix(drawn))
+                right += confirmed(model, memory, target).tolist()
         report: dict[str, float | int | None] = {}
         for name, counted in (("changed", examples.changed), ("unchanged", ~examples.changed)):
             report[name] = round(float(np.array(right)[counted].mean()), 4) if counted.any() else None

@@ -43,7 +43,7 @@ def row_ids(table: Table, symbols: Mapping[str, int], compact: bool) -> list[tup
 
 
 def _pattern_row(pattern: Pattern) -> tuple:
-    """Which of the two symbols change, how many each becomes, the two, what each becomes, and an insertion."""
+    """Which symbols change, the lengths of their outputs, the symbols, their outputs and an insertion."""
     left, right, left_output, right_output = pattern
     left_changes, right_changes = left_output != (left,), right_output != (right,)
     first = left_output[0] if left_changes and left_output else NOTHING

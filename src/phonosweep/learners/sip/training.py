@@ -74,7 +74,7 @@ class Trainer:
         )  # fmt: skip
 
     def _muon_step(self, names: list[str], gradients: Weights, rate: float) -> None:
-        """Jordan et al. (2024). Unlike torch's own, it takes a stack of matrices, in fp32."""
+        """Jordan et al. (2024). Unlike torch's, it takes a stack of matrices, in fp32."""
         means = [self.state[f"mean.{name}"].lerp_(gradients[name], 1 - MUON_MOMENTUM) for name in names]
         update = torch.cat([gradients[name] for name in names]).lerp_(torch.cat(means), MUON_MOMENTUM)
         tall = update.shape[1] > update.shape[2]
@@ -100,7 +100,7 @@ class Replayer:
         shapes = tuple((tokens.ids.shape, tokens.room) for tokens in batch)
         if shapes not in self._inputs:
             # The first step runs as it is, on the stream that will capture: that is the warm-up.
-            inputs = self._inputs[shapes] = Batch(*(tokens.to(self._stream.device) for tokens in batch))
+            inputs = self._inputs[shapes] = batch.to(self._stream.device)
             self._stream.wait_stream(torch.cuda.current_stream())
             with torch.cuda.stream(self._stream):
                 losses = self._step(inputs)
