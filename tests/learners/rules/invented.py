@@ -34,6 +34,8 @@ PROCESSES = {
     "debuccalisation": "{p, t, k} -> ʔ / _ {C, #}",
     "unnatural class": "{p, s, l} -> x / {a, i} _",
     "two contexts": "t -> s / _ i\nt -> s / n _",
+    "lenition": "{p, t, k} -> {f, r, ʔ} / V _ V",
+    "exchange": "{i, a} -> {a, i} / _ [+nas]",
     "final lengthening": "{i, a, u} -> [+long] / _ #",
     "last vowel raising": "[+syl -lo] -> [+hi] / _ C* #",
     "penult reduction": "V -> ə / _ C* V C* #",

@@ -6,7 +6,8 @@ narrow it. Its probability sums over all its descriptions, so a class that many 
 
 import math
 from collections import defaultdict
-from functools import cache
+from functools import cache, reduce
+from operator import and_, or_
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _KINDS = {
     "but one": 0.01,
 }
 _UNSPECIFIED_WEIGHT = 0.3  # of [0f], beside [+f] and [-f]
+_NARROWNESS_BITS = 0.2  # for each halving of a small class
 _ANY_BITS = 2.5
 _UNION_BITS = 2.0  # for each further member of a set
 _COMPLEMENT_BITS = 3.0
@@ -41,6 +43,11 @@ class Description(NamedTuple):
     cost: float
 
 
+def _narrowness(members: int) -> float:
+    """Too narrow a rule misses most of the words that change, while too wide a one spoils few of the rest."""
+    return _NARROWNESS_BITS * (1.5 - math.log2(min(members.bit_count(), 8))) if members else 0.0
+
+
 class Classes:
     """`sets`, `costs` and the columns of `matrix` list the same classes. The first `basic` are the simplest."""
 
@@ -52,16 +59,17 @@ class Classes:
             for value in "+-0"
             if 0 < (members := inventory.having(feature, value)) < inventory.any
         }
-        self.unspecified = [
-            inventory.having(feature, "0") for feature in range(len(inventory.chart.features))
-        ]
+        self._unspecified = [inventory.having(f, "0") for f in range(len(inventory.chart.features))]
         self._names: dict[int, Name] = {inventory.edge_bit: "#", inventory.any: ()}
         self._bundles: dict[int, Bundle] = {inventory.any: ()}
         self._chances: dict[int, float] = defaultdict(float)
         self._add_basic()
         simple = set(self._chances)
         self._add_compound()
-        self._costs = {members: -math.log2(chance) for members, chance in self._chances.items()}
+        self._costs = {
+            members: _narrowness(members & inventory.any) - math.log2(chance)
+            for members, chance in self._chances.items()
+        }
         ranked = sorted(self._costs, key=lambda members: (members not in simple, self._costs[members]))
         self.basic = len(simple)
         self.sets = ranked[: max(_MAX_CLASSES, self.basic)]
@@ -118,6 +126,10 @@ class Classes:
             self._names.setdefault(members, self._bundles[members])
         return children
 
+    def lacking(self, features: tuple[int, ...]) -> int:
+        """The segments that have no value for any of the features."""
+        return reduce(and_, (self._unspecified[feature] for feature in features), self.inventory.any)
+
     def cost(self, members: int) -> float:
         return self._costs.get(members) or self.describe(members).cost
 
@@ -136,14 +148,17 @@ class Classes:
         if needed in self._names and needed == allowed:
             return Description((self._names[needed],), False, self._costs[needed])
         options = [(members, cost + _UNION_BITS) for members, cost in self._named if not members & ~allowed]
-        names, total, left = [], -_UNION_BITS, needed
+        chosen, left = [], needed
         while left:
             options = [option for option in options if option[0] & left]
-            members, cost = min(options, key=lambda option: option[1] / (option[0] & left).bit_count())
-            names.append(self._names[members])
-            total += cost
+            members, _ = min(options, key=lambda option: option[1] / (option[0] & left).bit_count())
+            chosen.append(members)
             left &= ~members
-        return Description(tuple(names), False, total)
+        for members in list(chosen):
+            if not needed & ~reduce(or_, (other for other in chosen if other != members), 0):
+                chosen.remove(members)
+        cost = sum(self._costs[members] + _UNION_BITS for members in chosen) - _UNION_BITS
+        return Description(tuple(self._names[members] for members in chosen), False, cost)
 
     def _find_bundles(self, members: int, free: int, without: tuple[int, ...]) -> list[Bundle] | None:
         """Bundles that together name the set and leave some features unmentioned, or None if there are none."""

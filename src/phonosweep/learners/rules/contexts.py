@@ -24,6 +24,11 @@ _TIER_SAMPLE = 512
 _SHORTLIST = 4
 
 
+def promise(price: float, helped: np.ndarray, harmed: np.ndarray, cost: np.ndarray) -> np.ndarray:
+    """The gain to expect of a rule once more conditions have stopped its harm."""
+    return price * helped - cost - np.minimum(price * harmed, 4 + 3 * np.log2(1 + harmed))
+
+
 class Contexts:
     def __init__(self, prior: Prior, longest: int) -> None:
         self._prior, self._classes, self._inventory = prior, prior.classes, prior.inventory
@@ -36,7 +41,6 @@ class Contexts:
         self._tier_costs = np.array([prior.tier(Step(everything, tier)) for tier in self._tiers], np.float32)
         self._tier_keys = self._keys(self._tiers)
         self._anywhere = np.array([[members == tier for members in basic] for tier in self._tiers])
-        self._vowels = self._inventory.syllabic("+")
 
     def _keys(self, tiers: list[int]) -> np.ndarray:
         """For each distance, symbol and tier, a number that is least for the tier's nearest member."""
@@ -57,23 +61,27 @@ class Contexts:
     def _window(self, found: Match, side: int) -> np.ndarray:
         return found.tapes[side].window(found.positions[side][-1], side, self._length)
 
-    def _extensions(self, found: Match, side: int, window: np.ndarray) -> Iterator[tuple[Steps, np.ndarray]]:
-        """The likeliest slots beyond the context: the steps that lead to each, and its symbols."""
-        inventory, tape, vowels = self._inventory, found.tapes[side], self._vowels
+    def _extensions(
+        self, found: Match, side: int, window: np.ndarray, own: tuple[int, ...]
+    ) -> Iterator[tuple[Steps, np.ndarray, float]]:
+        """The likeliest slots beyond the context: the steps that lead to each, its symbols, and their cost."""
+        inventory, tape, prior = self._inventory, found.tapes[side], self._prior
+        anything, vowel = Step(inventory.any), Step(prior.vowels, prior.vowels)
         for distance in range(_REACH):
-            yield (Step(inventory.any),) * (distance + 1), window[distance]
-        if 0 < vowels < inventory.any:
-            first = tape.step(found.positions[side][-1], side, vowels)
-            symbols = tape.symbols[first]
-            yield (Step(inventory.any, vowels),), symbols
-            second = np.full(len(first), inventory.foreign)
-            inside = symbols != inventory.edge
-            second[inside] = tape.symbols[tape.step(first[inside], side, vowels)]
-            yield (Step(vowels, vowels), Step(inventory.any, vowels)), second
-
-    def _path_cost(self, steps: Steps) -> float:
-        passed = sum(self._classes.cost(step.members) for step in steps[:-1])
-        return passed + sum(STEP_BITS + self._prior.tier(step) for step in steps)
+            yield (
+                (anything,) * (distance + 1),
+                window[distance],
+                distance * (STEP_BITS + self._classes.cost(inventory.any)),
+            )
+        for tier in dict.fromkeys((prior.vowels, *own) if 0 < prior.vowels < inventory.any else own):
+            step = Step(inventory.any, tier)
+            first = tape.step(found.positions[side][-1], side, tier)
+            symbols, cost = tape.symbols[first], prior.tier(step, own)
+            yield (step,), symbols, cost
+            if tier == prior.vowels:
+                second, inside = np.full(len(first), inventory.foreign), symbols != inventory.edge
+                second[inside] = tape.symbols[tape.step(first[inside], side, tier)]
+                yield (vowel, step), second, cost + STEP_BITS + prior.tier(vowel) + self._classes.cost(tier)
 
     def narrowed(
         self, problem: Problem, candidate: Candidate, scores: Sequence[tuple[Score, int]]
@@ -91,27 +99,30 @@ class Contexts:
         for place in rule.places():
             slots.append((rule, place))
             symbols.append(problem.stage.tape.symbols[found.sites] if place is None else found.symbols(place))
-            own = classes.costs if place is None else class_costs
-            costs.append(np.maximum(own - classes.cost(rule.members(place)), 1))
+            old = self._prior.focus(rule) if place is None else classes.cost(rule.members(place))
+            costs.append(np.maximum(self._class_costs(rule, place) - old, 1))
         open_sides, on_tiers = [], []
         for side, steps in enumerate(rule.context.sides):
             if not (steps and steps[-1].members & self._inventory.edge_bit):
                 window = self._window(found, side)
                 open_sides.append(side)
                 on_tiers.append(self._nearest(window, self._tier_keys))
-                for path, there in self._extensions(found, side, window):
+                for path, there, cost in self._extensions(found, side, window, rule.change.tiers):
                     slots.append((rule.with_side(side, steps + path), (side, len(steps) + len(path) - 1)))
                     symbols.append(there)
-                    costs.append(class_costs + self._path_cost(path))
+                    costs.append(class_costs + (cost + self._prior.step(steps)))
         counts = self._counts(np.vstack([*symbols, *on_tiers]), losing, weights)
         basic = classes.basic
         tier_costs = np.where(self._anywhere, np.float32(ANYWHERE_BITS), self._tier_costs[:, None])
-        tier_costs += class_costs[:basic] + STEP_BITS
+        tier_costs += class_costs[:basic]
+        steps_costs = np.array(
+            [self._prior.step(rule.context.sides[side]) for side in open_sides], np.float32
+        )
         blocks = [
             (*(counts[:, : len(slots)] @ classes.matrix), np.array(costs)),
             (
                 *(counts[:, len(slots) :] @ classes.matrix[:, :basic]),
-                np.tile(tier_costs, (len(open_sides), 1)),
+                (tier_costs + steps_costs[:, None, None]).reshape(-1, basic),
             ),
         ]
 
@@ -140,6 +151,12 @@ class Contexts:
             ]
         return rules
 
+    def _class_costs(self, rule: Rule, place: Place | None) -> np.ndarray:
+        if place is None:
+            return self._prior.focus_classes(rule.change)
+        costs = self._prior.context_classes(rule)
+        return costs + rule.change.unfit_sources if place == rule.context.source else costs
+
     def _counts(self, symbols: np.ndarray, losing: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The weight of each symbol in each row: at the sites that gain, and at those that lose."""
         size = len(symbols) * self._inventory.width
@@ -157,9 +174,7 @@ class Contexts:
         symbols = problem.stage.tape.symbols[found.sites] if place is None else found.symbols(place)
         net = problem.price * np.bincount(symbols, benefits, inventory.width).astype(np.float32)
         inside = inventory.row(members)
-        costs = (
-            classes.costs if place is None else self._prior.context_classes(rule.with_members(place, widest))
-        )
+        costs = self._class_costs(rule.with_members(place, widest), place)
         new, more, fewer = (np.stack((net, net * ~inside, -net * inside)) @ classes.matrix - costs).argmax(
             axis=1
         )
@@ -173,34 +188,34 @@ class Contexts:
 
     def sources(self, problem: Problem) -> list[Rule]:
         """Rules that do no more than say where the change's source is."""
-        everything, options = self._inventory.any, []
+        inventory, tape, options = self._inventory, problem.stage.tape, []
+        everything = inventory.any
+        changing = bits(np.unique(tape.symbols[problem.needy])) & everything
         for side in (LEFT, RIGHT):
-            rule = Rule(problem.change, everything, Context(iterates=side))
-            found = problem.match(rule)
+            found = problem.match(Rule(problem.change, changing, Context(iterates=side)))
             needy = problem.best[problem.kinds[found.sites]] > 0
             kept, weights = _sample(np.where(needy, 1, -1), _SAMPLE)
             found = found.take(kept)
             window = self._window(found, side)
-            paths, symbols = map(list, zip(*self._extensions(found, side, window), strict=True))
+            extensions = self._extensions(found, side, window, problem.change.tiers)
+            paths, symbols, costs = map(list, zip(*extensions, strict=True))
             paths += [(Step(everything, tier),) for tier in self._tiers]
-            costs = [*map(self._path_cost, paths[: len(symbols)]), *(self._tier_costs + STEP_BITS)]
-            benefits = problem.benefits[
-                problem.kinds[found.sites], np.vstack([*symbols, self._nearest(window, self._tier_keys)])
-            ]
-            # A wrong result where a change is needed rules a source out; elsewhere a condition may yet prevent it.
-            gains = problem.price * (benefits @ (weights * np.where(needy[kept], 1, 0.02))) - costs
-            for gain, path in zip(gains.tolist(), paths, strict=True):
-                options.append((gain, side, path))
-        options.sort(key=lambda option: -option[0])
-        return [
-            Rule(
-                problem.change,
-                everything,
-                Context(source=(side, len(path) - 1), iterates=iterates).with_side(side, path),
+            costs += self._tier_costs.tolist()
+            sources = np.vstack([*symbols, self._nearest(window, self._tier_keys)])
+            benefits = problem.benefits[problem.kinds[found.sites], sources]
+            # A wrong result where a change is needed tells against a source. Other harm only needs conditions.
+            helped, harmed = (
+                benefits @ (weights * needy[kept]),
+                np.minimum(benefits, 0) @ (weights * ~needy[kept]),
             )
+            gains = promise(problem.price, helped, -harmed, np.array(costs))
+            options += [(gain, side, path) for gain, path in zip(gains.tolist(), paths, strict=True)]
+        options.sort(key=lambda option: -option[0])
+        contexts = dict.fromkeys(
+            Context(source=(side, len(path) - 1)).with_side(side, path)
             for _, side, path in options[:_SHORTLIST]
-            for iterates in (side, None)
-        ]
+        )
+        return [Rule(problem.change, everything, context) for context in contexts]
 
     def retiered(self, problem: Problem, rule: Rule, side: int) -> list[Rule]:
         """The rule with the last step of one side on another tier."""
@@ -235,7 +250,7 @@ class Contexts:
         near = [tier | classes.sets[index] for index in added] + [
             tier & ~classes.sets[index] for index in dropped
         ]
-        near += [tier ^ bits(np.flatnonzero(effects > 0)), triggers]
+        near += [tier ^ bits(np.flatnonzero(effects > 0)), triggers, *problem.change.tiers]
         near = [members & inventory.any for members in near]
         steps = [Step(last.members, members) for members in near if 0 < members < inventory.any]
         listed = [Step(last.members, members) for members in self._tiers]
@@ -255,7 +270,7 @@ class Contexts:
             steps += [Step(members, members)] * bool(members)
         steps = [
             step._replace(tier=None) if step.tier == inventory.any else step
-            for step in (*steps, Step(last.members))
+            for step in (*steps, Step(last.members), Step(last.members & (tier | inventory.edge_bit)))
         ]
         return [rule.with_side(side, (*inner, step)) for step in dict.fromkeys(steps)]
 

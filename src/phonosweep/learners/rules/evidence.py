@@ -10,6 +10,7 @@ from phonosweep.learners.rules.inventory import Inventory
 from phonosweep.learners.rules.tape import Strings, Tape
 
 _HALF_RIGHT = 0.5  # on the way from the input to the output, so that another rule can finish the change
+_NEAR_FEATURES = 2  # an inserted segment that is this close to the right one is half right
 _SPOILED = 1.25  # changed to the wrong thing, which is harder to mend than not changed at all
 
 
@@ -69,11 +70,15 @@ class Evidence:
         """How wrong these contents are for these cells, in exceptions."""
         had, wanted, distances = self.had[cells], self.wanted[cells], self._distances
         between = distances[had, contents] + distances[contents, wanted] == distances[had, wanted]
-        inserted = (had == self.inventory.nothing) & (np.maximum(contents, wanted) < self.inventory.count)
+        inserted = (had == self.inventory.nothing) & (distances[contents, wanted] <= _NEAR_FEATURES)
         missed = (contents == had) | (wanted == had)
         return (contents != wanted) * np.where(
             missed, 1.0, np.where(between | inserted, _HALF_RIGHT, _SPOILED)
         )
+
+    def by_symbol(self, amounts: np.ndarray) -> np.ndarray:
+        """The cells' amounts, summed for each input symbol."""
+        return np.bincount(self.had, amounts, self.inventory.nothing + 1)
 
     def errors(self, tape: Tape) -> np.ndarray:
         """The error of every cell. A word that comes out right has none, whatever its alignment."""
@@ -89,17 +94,21 @@ class Evidence:
 class Stage:
     """A point in the order of rules, and what the whole grammar gets wrong: all that a new rule is judged by."""
 
-    def __init__(self, evidence: Evidence, tape: Tape, errors: np.ndarray) -> None:
-        self.evidence, self.tape, self._errors = evidence, tape, errors
+    def __init__(self, evidence: Evidence, tape: Tape, errors: np.ndarray, weights: np.ndarray) -> None:
+        """An error counts by the weight of its cell's input symbol."""
+        self.evidence, self.tape, self._errors, self._weights = evidence, tape, errors, weights
         self.kinds = cache(self._kinds)
 
     def cells(self, sites: np.ndarray, inserts: bool) -> np.ndarray:
         return self.tape.gaps(sites) if inserts else self.tape.cells[sites]
 
     def needs(self, inserts: bool) -> np.ndarray:
-        """The sites that should change and that the grammar gets wrong."""
+        """The sites that should change, that the grammar gets wrong, and that no rule has spoiled yet."""
         sites = self.tape.sites(inserts)
         sites = sites[self._errors[self.cells(sites, inserts)] > 0]
+        sites = sites[
+            self.evidence.error(self.cells(sites, inserts), self.tape.holding(sites, inserts)) < _SPOILED
+        ]
         return sites[self.benefits(sites, self.wanted(sites, inserts), inserts) > 0]
 
     @cached_property
@@ -109,6 +118,12 @@ class Stage:
     def words_at(self, sites: np.ndarray) -> bytes:
         """A fingerprint of the words that hold these sites, as they are at this stage."""
         return self._hashes[self.evidence.word_of[self.tape.cells[sites]]].tobytes()
+
+    def at_best(self, sites: np.ndarray, results: np.ndarray, inserts: bool) -> np.ndarray:
+        """Of each site's row of results, the one nearest to its output. It stays as it is if none is nearer."""
+        options = np.column_stack((self.tape.holding(sites, inserts), results))
+        errors = self.evidence.error(self.cells(sites, inserts)[:, None], options)
+        return options[np.arange(len(sites)), errors.argmin(axis=1)]
 
     def wanted(self, sites: np.ndarray, inserts: bool) -> np.ndarray:
         return self.evidence.wanted[self.cells(sites, inserts)]
@@ -123,7 +138,7 @@ class Stage:
         benefits = np.where(evidence.had[cells] == evidence.wanted[cells], np.minimum(benefits, 0), benefits)
         if inserts:
             benefits = np.where(self.tape.cells[sites - 1] == cells, -1.0, benefits)
-        return benefits * (results != self.tape.holding(sites, inserts))
+        return self._weights[evidence.had[cells]] * benefits * (results != self.tape.holding(sites, inserts))
 
     def _kinds(self, inserts: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Sites that any result helps or harms alike: a site of each kind, each position's kind, and their counts."""

@@ -63,9 +63,9 @@ class RuleLearner:
         for edits in (late, early) if late != early else (late,):
             evidence = Evidence(numbered, edits, inventory)
             induction = Induction(evidence, prior, contexts, self._settings.max_rules)
-            results.append((induction.run(), induction.price, evidence))
-        price = max(price for _, price, _ in results)
-        analysis, _, evidence = min(results, key=lambda result: result[0].bits(price))
+            results.append((induction.run(), induction.prices, evidence))
+        prices = np.max([prices for _, prices, _ in results], axis=0)
+        analysis, _, evidence = min(results, key=lambda result: result[0].bits(prices))
         return list(map(Printer(prior, evidence.strings).rule, analysis.rules))
 
     def _exceptions(self, pairs: Sequence[Pair]) -> Iterator[str]:

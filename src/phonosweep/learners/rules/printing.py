@@ -34,16 +34,21 @@ class Printer:
 
     def _target(self, rule: Rule) -> Description:
         """A chart lists every segment, so a change of features can name just those that it applies to."""
-        inventory, plan = self._inventory, rule.change.plan
-        if inventory.charted and (plan.values or plan.features):
-            moved = bits(n for n in range(inventory.count) if (rule.change.table[n] != n).any())
-            settled = inventory.any
-            for feature, value in plan.values:
-                settled &= inventory.having(feature, value)
-            narrow = self._classes.describe(moved & rule.focus, settled if plan.values else 0)
-            if len(narrow.names) == 1 and not narrow.negated and (plan.values or rule.focus == inventory.any):
-                return narrow
-        return self._classes.describe(rule.focus)
+        inventory, plan, focus = self._inventory, rule.change.plan, rule.focus & rule.change.targets
+        plain = self._classes.describe(focus)
+        if not (inventory.charted and (plan.values or plan.features)):
+            return plain
+        moved = bits(n for n in range(inventory.count) if (rule.change.table[n] != n).any())
+        settled = inventory.any if plan.values else 0
+        for feature, value in plan.values:
+            settled &= inventory.having(feature, value)
+        exact = self._classes.describe(moved & focus, settled)
+        if len(exact.names) == 1 and not exact.negated:
+            return exact
+        # Failing that, the narrowest simple class, so that `[]` does not stand for a few vowels.
+        wanted, allowed = moved & focus, focus | inventory.any & ~moved & rule.change.targets
+        basic = [m for m in self._classes.sets[: self._classes.basic] if not (wanted & ~m or m & ~allowed)]
+        return self._classes.describe(min(basic, key=int.bit_count)) if basic else plain
 
     def _only_segment(self, rule: Rule, target: Description) -> int | None:
         """The result, where features are set on one named segment and give one that the data has."""
@@ -61,6 +66,11 @@ class Printer:
         match plan.kind:
             case Kind.WRITE:
                 return old, self._string(plan.string)
+            case Kind.MAP:
+                pairs = [pair for pair in plan.pairs if rule.focus >> pair[0] & 1]
+                return _listed([self._name(one) for one, _ in pairs]), _listed(
+                    [self._string(new) for _, new in pairs]
+                )
             case Kind.WRITE_IF_SAME:
                 return old + "@1", self._string(plan.string)
             case Kind.COPY:
@@ -118,8 +128,7 @@ class Printer:
         return any(map(named, description.names)) != description.negated
 
     def _set(self, description: Description) -> str:
-        names = [self._name(name) for name in description.names]
-        return "!" * description.negated + (names[0] if len(names) == 1 else "{" + ", ".join(names) + "}")
+        return "!" * description.negated + _listed([self._name(name) for name in description.names])
 
     def _name(self, name: Name) -> str:
         if isinstance(name, tuple):
@@ -129,6 +138,10 @@ class Printer:
 
     def _string(self, number: int) -> str:
         return " ".join(map(self._name, self._strings.spelled[number])) or "0"
+
+
+def _listed(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else "{" + ", ".join(names) + "}"
 
 
 def _variables(features: tuple[int, ...], sign: str = "") -> Bundle:

@@ -1,77 +1,142 @@
 """The cost in bits of rules, of grammars and of exceptions."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from phonosweep.learners.rules.changes import Kind
+from phonosweep.learners.rules.changes import Change, Kind
 from phonosweep.learners.rules.classes import Classes
-from phonosweep.learners.rules.rule import Context, Rule, Step
+from phonosweep.learners.rules.rule import Rule, Step, Steps
 
 STEP_BITS = 1.0
 ANYWHERE_BITS = 4.0
 TIER_BITS = 1.0  # and then the tier's class
 REPEAT_BITS = 3.0  # for a class that the rule has named already, as in V _ V
 _ANY_FOCUS_BITS = 1.5
+_ANY_LOST_BITS = 5.0  # for deleting or overwriting whatever stands there
+_MERGER_BITS = 3.0  # for turning a whole class into one string
+_OWN_TIER_BITS = 3.0  # for a tier that the change itself defines
+_DEFAULT_BITS = 2.0  # for a value where another rule has failed to fill one in
+_LONG_CONTEXT_BITS = 2.5  # for each condition after the second
+_FAR_BITS = 5.0  # for a condition beyond one that is already at any distance
 _SHARED_CONTEXT_BITS = 4.0
 _ITERATION_BITS = 2.0
 _AGREEMENT_AT_ONCE_BITS = 0.5  # agreement spreads unless the data shows that it does not
 
-_CLEAN_DATA_BITS = 12.0
+_CLEAN_DATA_BITS = 10.0
 _FEW_EXCEPTIONS = 4
+_OUTCOME_BITS = 1.5
 
 
-def exception_bits(exceptions: float, sites: int, segments: int) -> float:
-    """What one more exception costs: its place, its output and, in data that has hardly any, the surprise."""
-    surprise = _CLEAN_DATA_BITS / (1 + (exceptions / _FEW_EXCEPTIONS) ** 2)
-    return math.log2(1 + sites / (1 + exceptions)) + math.log2(segments + 1) + surprise
+def exception_bits(sites: np.ndarray, changing: np.ndarray, wrong: np.ndarray) -> np.ndarray:
+    """What one more exception costs at each input symbol, given its sites, those that change and those left wrong.
+
+    An exception must say where it is and what it writes. Both are cheap at a symbol that often changes. In
+    data that has hardly any exceptions, each is also a surprise, so that one example can support a rule.
+    """
+    # What is left at a symbol that the rules mostly get right is likelier noise than a process still to be found.
+    noise = wrong.sum() + wrong[changing > 4 * wrong].sum()
+    surprise = _CLEAN_DATA_BITS / (1 + (noise / _FEW_EXCEPTIONS) ** 2)
+    segment = math.log2(len(sites))
+    anywhere = math.log2(1 + sites.max() / (1 + wrong.sum())) + segment
+    at_symbol = np.log2(1 + sites / (1 + wrong)) + _OUTCOME_BITS + 2 * segment / np.maximum(changing, 1e-9)
+    return np.minimum(anywhere, at_symbol) + surprise
 
 
 class Prior:
     def __init__(self, classes: Classes) -> None:
         self.classes, self.inventory = classes, classes.inventory
+        self._merged = classes.costs + np.float32(_MERGER_BITS) * (classes.matrix.sum(axis=0) > 1)
+        self._pair_bits = 2 * math.log2(self.inventory.count) + 1
+        self.vowels = self.inventory.syllabic("+")
 
     def grammar(self, rules: Sequence[Rule]) -> float:
-        return sum(
-            self.rule(rule, [other.context for other in rules[:index]]) for index, rule in enumerate(rules)
+        return sum(self.rule(rule, rules[:index]) for index, rule in enumerate(rules))
+
+    def rule(self, rule: Rule, others: Sequence[Rule]) -> float:
+        """A context that another rule has too is cheap, which lets one process take several rules."""
+        fills = rule.change.plan.fills
+        if (
+            fills
+            and not any(rule.context.sides)
+            and any(other.change.plan.fills == fills for other in others)
+        ):
+            return _DEFAULT_BITS + self.focus(rule)
+        context = self._context(rule)
+        if context < math.inf and any(other.context == rule.context for other in others):
+            context = min(context, _SHARED_CONTEXT_BITS)
+        return rule.change.cost + self.focus(rule) + context
+
+    def least(self, change: Change, others: Sequence[Rule]) -> float:
+        """About the least that a rule with this change costs."""
+        usual = change.cost + _ANY_FOCUS_BITS + STEP_BITS
+        return (
+            usual
+            if change.plan.has_source
+            else min(usual, self.rule(Rule(change, self.inventory.any), others))
         )
 
-    def rule(self, rule: Rule, known: Collection[Context]) -> float:
-        """A context that another rule has too is cheap, which lets one process take several rules."""
-        context = self._context(rule)
-        if rule.context in known:
-            context = min(context, _SHARED_CONTEXT_BITS)
-        return rule.change.cost + self._focus(rule) + context
-
-    def _focus(self, rule: Rule) -> float:
+    def focus(self, rule: Rule) -> float:
         if rule.change.plan.inserts:
             return 0.0
-        return _ANY_FOCUS_BITS if rule.focus == self.inventory.any else self.classes.cost(rule.focus)
+        if rule.change.plan.pairs:
+            return self._pair_bits * (rule.focus & rule.change.targets).bit_count()
+        if rule.focus in self.classes.index:
+            return float(self.focus_classes(rule.change)[self.classes.index[rule.focus]])
+        if rule.focus != self.inventory.any:
+            return self.classes.cost(rule.focus) + self._merger(rule.change)
+        if rule.change.plan.kind in (Kind.WRITE, Kind.COPY):
+            return _ANY_LOST_BITS + 3 * self._merger(rule.change)
+        return _ANY_FOCUS_BITS
+
+    def _merger(self, change: Change) -> float:
+        return _MERGER_BITS * (
+            change.plan.kind is Kind.WRITE and change.plan.string != self.inventory.nothing
+        )
+
+    def focus_classes(self, change: Change) -> np.ndarray:
+        """What each of the listed classes would cost as the focus."""
+        if change.plan.pairs:
+            return self._pair_bits * self.classes.matrix[self.inventory.row(change.targets)].sum(axis=0)
+        return self._merged if self._merger(change) else self.classes.costs
 
     def _context(self, rule: Rule) -> float:
-        context, named = rule.context, {rule.focus}
-        if context.source is None:
-            bits = 0.0 if context.iterates is None else _ITERATION_BITS
-        elif self.source_bundles(rule) is None:
+        context, change, everything = rule.context, rule.change, self.inventory.any
+        if context.source and self.source_bundles(rule) is None:
             return math.inf
-        elif rule.change.plan.kind is Kind.AGREE and context.iterates in (None, context.source[0]):
-            bits = _AGREEMENT_AT_ONCE_BITS if context.iterates is None else 0.0
+        if (
+            context.source
+            and change.plan.kind is Kind.AGREE
+            and context.iterates in (None, context.source[0])
+        ):
+            bits = _AGREEMENT_AT_ONCE_BITS * (context.iterates is None)
         else:
-            bits = 0.0 if context.iterates is None else _ITERATION_BITS
+            bits = _ITERATION_BITS * (context.iterates is not None)
+        named, conditions = {rule.focus}, 0
         for side, steps in enumerate(context.sides):
             for index, step in enumerate(steps):
-                bits += STEP_BITS + self.tier(step)
-                if step.members != self.inventory.any or context.source != (side, index):
-                    own = rule.change.hints.get(step.members) or self.classes.cost(step.members)
-                    bits += min(own, REPEAT_BITS) if step.members in named else own
+                bits += self.step(steps[:index]) + self.tier(step, change.tiers)
+                if step.members == everything:
+                    bits += self.classes.cost(everything) * (context.source != (side, index))
+                    continue
+                own = change.hints.get(step.members) or self.classes.cost(step.members)
+                bits += REPEAT_BITS if step.members in named else own
                 named.add(step.members)
-        return bits
+                conditions += 1
+        return bits + _LONG_CONTEXT_BITS * max(0, conditions - 2)
 
-    def tier(self, step: Step) -> float:
+    def step(self, inner: Steps) -> float:
+        """For one more step after these. Counting vowels is as natural as counting segments."""
+        far = any(step.tier not in (None, self.vowels) for step in inner)
+        return STEP_BITS + _FAR_BITS * far
+
+    def tier(self, step: Step, own: tuple[int, ...] = ()) -> float:
         """A tier is named by its members, by what it skips, or by what blocks."""
         if step.tier is None:
             return 0.0
+        if step.tier in own:
+            return _OWN_TIER_BITS
         if step.tier == step.members:
             return ANYWHERE_BITS
         ways = [step.tier, self.inventory.any & ~step.tier]
@@ -96,7 +161,5 @@ class Prior:
         members = step.members & self.inventory.any & (self.inventory.any if step.tier is None else step.tier)
         if not features:
             return [] if members else None
-        silent = self.inventory.any
-        for feature in features:
-            silent &= self.classes.unspecified[feature]
+        silent = self.classes.lacking(features)
         return self.classes.bundles(members & ~silent, silent, features) or None
