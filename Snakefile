@@ -1,14 +1,13 @@
-"""Learning curves and sample searches for one study: config/config.yaml, or the one named by --configfile.
-
-Everything goes under results/<name>/:
-
-    cells/<task>/<learner>/n=<size>/seed=<seed>.json    one result; name it, with -f, to compute it again
-    scores.tsv, summary.tsv, searches.tsv               tidy tables
-    tables/, figures/, report.html                      what goes in a paper
-    runs/<number>/<rule>/<job>.log                      a job's log, beside its receipt
-
-The DAG holds only what is still to do. docs/workflow.md explains why, and how to read it.
-"""
+# Learning curves and sample searches for one study: config/config.yaml, or the one named by --configfile.
+#
+# Everything goes under results/<name>/:
+#
+#     cells/<task>/<learner>/n=<size>/seed=<seed>.json    one result; name it, with -f, to compute it again
+#     scores.tsv, summary.tsv, searches.tsv               tidy tables
+#     tables/, figures/, report.html                      what goes in a paper
+#     runs/<number>/<rule>/<job>.log                      a job's log, beside its receipt
+#
+# The DAG holds only what is still to do. docs/workflow.md explains why, and how to read it.
 
 from snakemake.cli import get_argument_parser
 from snakemake.utils import min_version

@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 from phonosweep.project import PROJECT, SNAKEFILE
+from phonosweep.sweep.keys import Sweep
 from phonosweep.sweep.scheduling import NewRun
 from phonosweep.sweep.worker import Worker
 
@@ -20,7 +21,7 @@ SNAKEMAKE = [BIN / "snakemake", "--snakefile", SNAKEFILE]
 
 
 def measure(*command):
-    """CPU seconds and peak megabytes. A small go-between starts it, since a child inherits its parent's peak."""
+    """CPU seconds and peak megabytes. A go-between starts it, as a child inherits its parent's peak."""
     script = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
         "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
@@ -33,7 +34,7 @@ def measure(*command):
 
 
 def fill_store():
-    sweep = NewRun([], {}, (), False).sweep
+    sweep = Sweep.read(None)
     for name in sweep.study.tasks:
         sweep.task(name).finish({"outline": {"pairs": 20_000}})
     for artefact in [

@@ -1,7 +1,6 @@
 """`snakemake --profile slurm` on a real SLURM: tests/cluster/with-slurm pytest -m cluster"""
 
 import os
-import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -79,6 +78,63 @@ def losses(study):
     return [float(line.split()[1]) for line in path.read_text().splitlines()[1:]] if path.exists() else []
 
 
+def interrupt(fault, study, process, workers):
+    [(job, *_)] = jobs(study, "running")
+    if fault == "scancel":
+        slurm("scancel", job)
+    elif fault == "time limit":
+        slurm("scontrol", "update", f"JobId={job}", "TimeLimit=0:00", "EndTime=now")
+    elif fault == "requeue":
+        slurm("scontrol", "requeue", job)
+        until(lambda: jobs(study, "pending"))
+        slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+    elif fault == "killed worker":
+        workers[0].kill()
+        for other in workers[1:]:
+            other.resume()
+    else:
+        process.kill()
+        study.run("snakemake", "--unlock")
+        return
+    until(lambda: not any(worker.is_running() and worker.status() != "zombie" for worker in workers))
+
+
+FAULTS = ["scancel", "time limit", "requeue", "killed worker", "killed controller"]
+
+
+def is_waiting(study):
+    """Whether the second run has found the first run's job still at work."""
+    return any("Waiting for" in log.read_text() for log in study.results.glob("runs/2/**/*.log"))
+
+
+def test_pretraining_goes_on_from_its_checkpoint_after_each_fault(tmp_path, monkeypatch):
+    steps = 320
+    learner = TINY_TRANSFORMER | {"pretraining": TINY_TRANSFORMER["pretraining"] | {"steps": steps}}
+    study, calm = (Study(tmp_path / name, learners={"sip-isl": learner}, device="cpu") for name in ("a", "b"))
+    monkeypatch.chdir(calm.folder)
+    calm.run("snakemake", "-c1", "curves", "--until", "fine_tune", "--set-resources", "pretrain:gpu=2")
+    expected = losses(calm), scores(calm)
+
+    monkeypatch.chdir(study.folder)
+    log = model_of(study) / "losses.tsv"
+    with controller(study, *SUBMIT, "curves", "--retries", "4") as first:
+        for fault in FAULTS:
+            saved = len(losses(study))
+            written = log.exists() and log.stat().st_mtime_ns
+            until(lambda written=written: log.exists() and log.stat().st_mtime_ns != written)
+            workers = sharers(study)
+            for worker in workers:  # or they would finish before SLURM acts
+                worker.suspend()
+            assert len(workers) == 2 and saved <= len(losses(study)) < steps
+            interrupt(fault, study, first, workers)
+    with controller(study, *ONE_ATTEMPT) as second:
+        until(lambda: is_waiting(study))
+        for worker in workers:
+            worker.resume()
+    assert second.returncode == 0
+    assert (losses(study), scores(study)) == expected
+
+
 def test_a_study_on_two_processes_equals_a_local_one_and_one_cell_can_be_rerun(tmp_path, monkeypatch):
     learners = {"sip-isl": TINY_TRANSFORMER}
     study = Study(tmp_path / "cluster", learners=learners, searches={"flap": SEARCH}, device="cpu")
@@ -119,28 +175,6 @@ def test_a_job_that_asked_for_a_gpu_and_has_none_fails(tmp_path, monkeypatch):
     assert "this job needs GPU 0" in (study.results / "logs/flap/sip-isl/n=2/seed=0.log").read_text()
 
 
-def interrupt(fault, study, process, workers):
-    [(job, *_)] = jobs(study, "running")
-    if fault == "scancel":
-        slurm("scancel", job)
-    elif fault == "time limit":
-        slurm("scontrol", "update", f"JobId={job}", "TimeLimit=0:00", "EndTime=now")
-    elif fault == "requeue":
-        slurm("scontrol", "requeue", job)
-        until(lambda: jobs(study, "pending"))
-        slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
-    elif fault == "killed worker":
-        os.kill(workers[-1].pid, signal.SIGKILL)
-    else:
-        process.kill()
-        study.run("snakemake", "--unlock")
-        return
-    until(lambda: not any(worker.is_running() and worker.status() != "zombie" for worker in workers))
-
-
-FAULTS = ["scancel", "time limit", "requeue", "killed worker", "killed controller"]
-
-
 @pytest.mark.parametrize("fault", FAULTS)
 def test_no_finished_cell_is_lost_or_computed_again(study, fault):
     gate, waiting = study.folder / "wait-2", study.folder / "waiting"
@@ -154,7 +188,7 @@ def test_no_finished_cell_is_lost_or_computed_again(study, fault):
             gate.unlink()
     with controller(study, *ONE_ATTEMPT) as second:
         if gate.exists():  # the orphaned job is still at its cells, and the new one must not repeat them
-            until(lambda: any("Waiting" in log.read_text() for log in study.results.glob("runs/2/**/*.log")))
+            until(lambda: is_waiting(study))
             gate.unlink()
     assert second.returncode == 0
     assert study.fits() == grid([2, 4], range(3))
@@ -175,29 +209,6 @@ def test_a_failed_write_and_a_truncated_cell_cost_those_cells_alone(study):
     study.run(*ONE_ATTEMPT)
     assert study.fits() == [(2, 1), (4, 0)]
     assert (study.results / "scores.tsv").read_text().count("\t0\t0\t1\t0.5\n") == 6
-
-
-def test_pretraining_goes_on_from_its_checkpoint_after_each_fault(tmp_path, monkeypatch):
-    steps = 400
-    learner = TINY_TRANSFORMER | {"pretraining": TINY_TRANSFORMER["pretraining"] | {"steps": steps}}
-    study, calm = (Study(tmp_path / name, learners={"sip-isl": learner}, device="cpu") for name in ("a", "b"))
-    monkeypatch.chdir(study.folder)
-    reached = 0
-    for fault in ("scancel", "killed worker"):
-        with controller(study, *ONE_ATTEMPT) as process:
-            until(lambda: len(losses(study)) > reached)
-            interrupt(fault, study, process, sharers(study))
-        assert process.returncode != 0
-        assert reached < len(losses(study)) < steps
-        reached = len(losses(study))
-    study.run(*ONE_ATTEMPT)
-    [log] = study.results.glob("runs/3/pretrain/*.log")
-    assert f" 0/{steps}" not in log.read_text() and f"/{steps}" in log.read_text()
-
-    monkeypatch.chdir(calm.folder)
-    calm.run(*ONE_ATTEMPT)
-    assert losses(study) == losses(calm)
-    assert scores(study) == scores(calm)
 
 
 def test_editing_the_study_cannot_reach_a_queued_job(study):

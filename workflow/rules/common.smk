@@ -1,4 +1,4 @@
-"""What the rules share. A job's work is in its run's plan.json, so every rule has the same command."""
+# What the rules share. A job's work is in its run's plan.json, so every rule has the same command.
 
 import shlex
 

@@ -1,4 +1,4 @@
-"""Downloads and checks. They run where snakemake was typed: compute nodes often have no network."""
+# Downloads and checks. They run where snakemake was typed: compute nodes often have no network.
 
 
 rule download_data:

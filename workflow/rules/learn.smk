@@ -1,4 +1,4 @@
-"""Cells. A job computes many, and skips those that are already in the store."""
+# Cells. A job computes many, and skips those that are already in the store.
 
 
 rule learn:

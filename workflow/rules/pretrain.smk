@@ -1,4 +1,4 @@
-"""Pretraining on random transducers."""
+# Pretraining on random transducers.
 
 
 rule make_machines:

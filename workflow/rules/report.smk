@@ -1,4 +1,4 @@
-"""Tables, figures and the report. They take seconds, and run where snakemake was typed."""
+# Tables, figures and the report. They take seconds, and run where snakemake was typed.
 
 
 rule collect:

@@ -1,4 +1,4 @@
-"""Searches for sufficient samples."""
+# Searches for sufficient samples.
 
 
 rule search:

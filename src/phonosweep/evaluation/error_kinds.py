@@ -48,6 +48,9 @@ def _changes(before: Word, after: Word) -> list[_Change]:
     if before == after:
         return []
     return [
-        (() if tag == "insert" else before[i : i + 1], () if tag == "delete" else after[j : j + 1])
-        for tag, i, j in Levenshtein.editops(before, after).as_list()
+        (
+            () if edit.tag == "insert" else (before[edit.src_pos],),
+            () if edit.tag == "delete" else (after[edit.dest_pos],),
+        )
+        for edit in Levenshtein.editops(before, after)
     ]

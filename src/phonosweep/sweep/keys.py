@@ -125,7 +125,7 @@ class Sweep:
         curve = cell.task, cell.learner
         if curve not in self._curve_keys:
             settings = self.cell_settings(*curve)
-            self._curve_keys[curve] = settings and digest(settings)
+            self._curve_keys[curve] = digest(settings) if settings else None
         shared = self._curve_keys[curve]
         return shared and _hashed(f"{shared} {cell}")
 

@@ -52,7 +52,7 @@ class Study(Settings):
     def _kind_defaults_to_name(cls, section: Any) -> Any:
         if not isinstance(section, dict):
             return section
-        entries = {name: {} if entry is None else entry for name, entry in section.items()}
+        entries: dict[str, Any] = {name: {} if entry is None else entry for name, entry in section.items()}
         return {
             name: {"kind": name} | entry if isinstance(entry, dict) and "file" not in entry else entry
             for name, entry in entries.items()
