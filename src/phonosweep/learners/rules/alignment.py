@@ -6,7 +6,10 @@ A word of n segments has 2n + 1 cells: a gap, a segment, a gap, and so on. An ed
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
+
+from phonosweep.learners.rules.inventory import Inventory
 
 Numbers = tuple[int, ...]
 Edits = dict[int, Numbers]
@@ -15,28 +18,39 @@ _GAP_COST = 1.0
 _TIE = 1e-9
 
 
-def align(pairs: Sequence[tuple[Numbers, Numbers]], costs: list[list[float]], late: bool) -> list[Edits]:
-    """Where an insertion or a deletion fits in several places, as in tt -> t, it goes `late` or early."""
-    edits = [_edits(word, output, costs, late) if word != output else {} for word, output in pairs]
-    _fuse([word for word, _ in pairs], edits)
-    return edits
+def alignments(pairs: Sequence[tuple[Numbers, Numbers]], inventory: Inventory) -> list[list[Edits]]:
+    """One alignment of the pairs or, if some insertion or deletion fits in several places (tt -> t), two."""
+    # Similar segments pair off most cheaply.
+    distances = inventory.distances
+    table = np.nan_to_num(0.7 + distances / np.nan_to_num(distances).max(initial=1), nan=1.0)
+    np.fill_diagonal(table, 0)
+    costs = table.tolist()
+    late = [_edits(word, output, costs) if word != output else {} for word, output in pairs]
+    early = [
+        _early(*pair, costs)
+        if any(cell % 2 == 0 or not string for cell, string in edits.items())
+        else dict(edits)
+        for pair, edits in zip(pairs, late, strict=True)
+    ]
+    found = [late] if late == early else [late, early]
+    for edits in found:
+        _fuse([word for word, _ in pairs], edits)
+    return found
 
 
-def _edits(word: Numbers, output: Numbers, costs: list[list[float]], late: bool) -> Edits:
+def _edits(word: Numbers, output: Numbers, costs: list[list[float]]) -> Edits:
     if len(word) == len(output):
         edits = {
             2 * i + 1: (new,) for i, (old, new) in enumerate(zip(word, output, strict=True)) if old != new
         }
-        if len(edits) < 2 or (len(edits) == Levenshtein.distance(word, output) and not _adjacent(edits)):
+        if not any(cell + 2 in edits for cell in edits) and len(edits) == Levenshtein.distance(word, output):
             return edits
-    if late:
-        return _cheapest(word, output, costs)
+    return _cheapest(word, output, costs)
+
+
+def _early(word: Numbers, output: Numbers, costs: list[list[float]]) -> Edits:
     mirrored = _cheapest(word[::-1], output[::-1], costs)
     return {2 * len(word) - cell: written[::-1] for cell, written in mirrored.items()}
-
-
-def _adjacent(edits: Edits) -> bool:
-    return any(cell + 2 in edits for cell in edits)
 
 
 def _cheapest(word: Numbers, output: Numbers, costs: list[list[float]]) -> Edits:

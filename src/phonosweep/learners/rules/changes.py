@@ -132,15 +132,13 @@ class Changes:
         yield from self._feature_plans([_Edit(*edit) for edit in differences if edit[1]])
 
     def _maps(self, edits: list[tuple[int, int]]) -> Iterator[Plan]:
-        """Each target's commonest edit: of them all, and of those that give some feature the same value."""
-        groups: dict[tuple[int, str] | None, dict[int, int]] = defaultdict(dict)
+        """Each target's commonest edit: of all vowels or all consonants, and of those that get the same value."""
+        inventory = self._inventory
+        groups: dict[object, dict[int, int]] = defaultdict(dict)
         for old, new in edits:
-            for value in (
-                (None, *self._inventory.difference(old, new).items())
-                if new != self._inventory.nothing
-                else ()
-            ):
-                groups[value].setdefault(old, new)
+            major = inventory.chart.syllabic(inventory.segments[old])
+            for value in (None, *inventory.difference(old, new).items()) if new != inventory.nothing else ():
+                groups[major, value].setdefault(old, new)
         for pairs in groups.values():
             differences = [tuple(self._inventory.difference(old, new).items()) for old, new in pairs.items()]
             if len(set(pairs.values())) > 1 and (len(set(differences)) > 1 or not differences[0]):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonosweep.learners.rules.inventory import Inventory
-from phonosweep.phonology.chart import BOUNDARIES
+from phonosweep.phonology.chart import BOUNDARIES, find_feature
 
 _KINDS = {
     "segment": 0.24,
@@ -24,6 +24,8 @@ _KINDS = {
     "or edge": 0.03,
     "but one": 0.01,
 }
+_COMMON_FEATURES = ("cons", "son", "cont", "voi", "nas", "hi", "back", "round")
+_COMMON_WEIGHT = 2.5  # of the features that rules mention most, in any language, beside the others
 _UNSPECIFIED_WEIGHT = 0.3  # of [0f], beside [+f] and [-f]
 _NARROWNESS_BITS = 0.2  # for each halving of a small class
 _ANY_BITS = 2.5
@@ -112,8 +114,16 @@ class Classes:
     def _narrowed(self, parents: dict[int, float], share: float) -> dict[int, float]:
         """Add the classes that one more feature makes of these, with `share` of all the probability."""
         children: dict[int, float] = defaultdict(float)
-        atoms = sorted(self.atoms.items(), key=lambda item: item[0][1] == "0")
-        weighted = [(spec, atom, _UNSPECIFIED_WEIGHT if spec[1] == "0" else 1.0) for spec, atom in atoms]
+        common = [find_feature(name, self.inventory.chart.features) for name in _COMMON_FEATURES]
+        weighted = [
+            (
+                spec,
+                atom,
+                _UNSPECIFIED_WEIGHT if spec[1] == "0" else _COMMON_WEIGHT if spec[0] in common else 1.0,
+            )
+            for spec, atom in self.atoms.items()
+        ]
+        weighted.sort(key=lambda item: -item[2])  # a class is named by the first bundle that gives it
         for parent, chance in parents.items():
             splits = [(spec, part, w) for spec, atom, w in weighted if 0 < (part := parent & atom) < parent]
             total = sum(weight for _, _, weight in splits)

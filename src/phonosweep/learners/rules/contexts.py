@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from phonosweep.learners.rules.inventory import bits
-from phonosweep.learners.rules.prior import ANYWHERE_BITS, STEP_BITS, TIER_BITS, Prior
+from phonosweep.learners.rules.prior import ANYWHERE_BITS, STEP_BITS, Prior
 from phonosweep.learners.rules.problem import Candidate, Problem
 from phonosweep.learners.rules.rule import Context, Match, Place, Rule, Step, Steps
 from phonosweep.learners.rules.tape import LEFT, RIGHT
@@ -31,13 +31,13 @@ def promise(price: float, helped: np.ndarray, harmed: np.ndarray, cost: np.ndarr
 
 class Contexts:
     def __init__(self, prior: Prior, longest: int) -> None:
-        self._prior, self._classes, self._inventory = prior, prior.classes, prior.inventory
+        self.prior, self._classes, self._inventory = prior, prior.classes, prior.inventory
         self._length = max(_REACH, min(longest + 1, _MAX_WINDOW))
         classes, everything = self._classes, self._inventory.any
         basic = classes.sets[: classes.basic]
         tiers = [members for members in basic if members < everything]
         tiers += [everything & ~members for members in tiers if members.bit_count() > 1]
-        self._tiers = list(dict.fromkeys(tiers))
+        self._tiers = list(dict.fromkeys(tiers)) or [everything]
         self._tier_costs = np.array([prior.tier(Step(everything, tier)) for tier in self._tiers], np.float32)
         self._tier_keys = self._keys(self._tiers)
         self._anywhere = np.array([[members == tier for members in basic] for tier in self._tiers])
@@ -65,7 +65,7 @@ class Contexts:
         self, found: Match, side: int, window: np.ndarray, own: tuple[int, ...]
     ) -> Iterator[tuple[Steps, np.ndarray, float]]:
         """The likeliest slots beyond the context: the steps that lead to each, its symbols, and their cost."""
-        inventory, tape, prior = self._inventory, found.tapes[side], self._prior
+        inventory, tape, prior = self._inventory, found.tapes[side], self.prior
         anything, vowel = Step(inventory.any), Step(prior.vowels, prior.vowels)
         for distance in range(_REACH):
             yield (
@@ -91,7 +91,7 @@ class Contexts:
         kept, weights = _sample(candidate.benefits, _SAMPLE)
         found, losing = candidate.match.take(kept), candidate.benefits[kept] < 0
         weights *= np.abs(candidate.benefits[kept])
-        class_costs = self._prior.context_classes(rule)
+        class_costs = self.prior.context_classes(rule)
 
         # A slot is a rule with a place to fill, the symbols there, and what each class would add to the cost.
         slots: list[tuple[Rule, Place | None]] = []
@@ -99,7 +99,7 @@ class Contexts:
         for place in rule.places():
             slots.append((rule, place))
             symbols.append(problem.stage.tape.symbols[found.sites] if place is None else found.symbols(place))
-            old = self._prior.focus(rule) if place is None else classes.cost(rule.members(place))
+            old = self.prior.focus(rule) if place is None else classes.cost(rule.members(place))
             costs.append(np.maximum(self._class_costs(rule, place) - old, 1))
         open_sides, on_tiers = [], []
         for side, steps in enumerate(rule.context.sides):
@@ -110,14 +110,12 @@ class Contexts:
                 for path, there, cost in self._extensions(found, side, window, rule.change.tiers):
                     slots.append((rule.with_side(side, steps + path), (side, len(steps) + len(path) - 1)))
                     symbols.append(there)
-                    costs.append(class_costs + (cost + self._prior.step(steps)))
+                    costs.append(class_costs + (cost + self.prior.step(steps)))
         counts = self._counts(np.vstack([*symbols, *on_tiers]), losing, weights)
         basic = classes.basic
         tier_costs = np.where(self._anywhere, np.float32(ANYWHERE_BITS), self._tier_costs[:, None])
         tier_costs += class_costs[:basic]
-        steps_costs = np.array(
-            [self._prior.step(rule.context.sides[side]) for side in open_sides], np.float32
-        )
+        steps_costs = np.array([self.prior.step(rule.context.sides[side]) for side in open_sides], np.float32)
         blocks = [
             (*(counts[:, : len(slots)] @ classes.matrix), np.array(costs)),
             (
@@ -153,8 +151,8 @@ class Contexts:
 
     def _class_costs(self, rule: Rule, place: Place | None) -> np.ndarray:
         if place is None:
-            return self._prior.focus_classes(rule.change)
-        costs = self._prior.context_classes(rule)
+            return self.prior.focus_classes(rule.change)
+        costs = self.prior.context_classes(rule)
         return costs + rule.change.unfit_sources if place == rule.context.source else costs
 
     def _counts(self, symbols: np.ndarray, losing: np.ndarray, weights: np.ndarray) -> np.ndarray:

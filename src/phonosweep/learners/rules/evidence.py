@@ -6,7 +6,6 @@ from functools import cache, cached_property
 import numpy as np
 
 from phonosweep.learners.rules.alignment import Edits, Numbers
-from phonosweep.learners.rules.inventory import Inventory
 from phonosweep.learners.rules.tape import Strings, Tape
 
 _HALF_RIGHT = 0.5  # on the way from the input to the output, so that another rule can finish the change
@@ -14,43 +13,36 @@ _NEAR_FEATURES = 2  # an inserted segment that is this close to the right one is
 _SPOILED = 1.25  # changed to the wrong thing, which is harder to mend than not changed at all
 
 
-def feature_distances(inventory: Inventory) -> np.ndarray:
-    """In how many features two segments differ. It is NaN where one of them has none."""
-    values = np.array(inventory.values).reshape(inventory.count, len(inventory.chart.features))
-    distances = (values[:, None] != values[None]).sum(axis=2).astype(float)
-    distances[~inventory.featured] = distances[:, ~inventory.featured] = np.nan
-    return distances
-
-
 class Evidence:
     """`had` and `wanted` hold the string of each cell in the input and in the output."""
 
     def __init__(
-        self, pairs: Sequence[tuple[Numbers, Numbers]], edits: Sequence[Edits], inventory: Inventory
+        self, pairs: Sequence[tuple[Numbers, Numbers]], edits: Sequence[Edits], strings: Strings
     ) -> None:
-        self.inventory = inventory
-        longer = sorted({string for cells in edits for string in cells.values() if len(string) > 1})
-        self.strings = Strings(inventory, longer)
+        self.strings = strings
+        self.inventory = inventory = strings.inventory
         self.tape = self._tape([word for word, _ in pairs])
         self.words = len(pairs)
-        self.had = self._contents(self.tape)
+        self.had = self.contents(self.tape)
         self.wanted = self.had.copy()
         starts = 2 * np.flatnonzero(self.tape.symbols == inventory.edge) + 2
         for start, cells in zip(starts.tolist(), edits, strict=False):
             for cell, string in cells.items():
                 self.wanted[start + cell] = self.strings.number[string]
+        self.faithful = self.had == self.wanted
+        self.changing = self.by_symbol(1.0 * ~self.faithful)
         self.word_of = starts.searchsorted(np.arange(len(self.had)), "right") - 1
         self._distances = np.full((len(self.strings.spelled),) * 2, np.nan)
-        self._distances[: inventory.count, : inventory.count] = feature_distances(inventory)
+        self._distances[: inventory.count, : inventory.count] = inventory.distances
         self._keys = np.random.default_rng(0).integers(2**63, size=(2, 4096), dtype=np.uint64) * 2 + 1
         self._outputs = self.hashes(self._tape([output for _, output in pairs]))
 
     def _tape(self, words: Sequence[Numbers]) -> Tape:
         edge = self.inventory.edge
         symbols = np.array([edge, *(symbol for word in words for symbol in (*word, edge))], np.int32)
-        return Tape(symbols, 2 * np.arange(len(symbols)) + 1, self.inventory, self.strings)
+        return Tape(symbols, 2 * np.arange(len(symbols)) + 1, self.strings)
 
-    def _contents(self, tape: Tape) -> np.ndarray:
+    def contents(self, tape: Tape) -> np.ndarray:
         contents = np.full(2 * len(self.tape.symbols), self.inventory.nothing, np.int32)
         contents[tape.cells] = tape.symbols
         crowded = np.unique(tape.cells[1:][tape.cells[1:] == tape.cells[:-1]])
@@ -78,11 +70,12 @@ class Evidence:
 
     def by_symbol(self, amounts: np.ndarray) -> np.ndarray:
         """The cells' amounts, summed for each input symbol."""
-        return np.bincount(self.had, amounts, self.inventory.nothing + 1)
+        some = np.flatnonzero(amounts > 0)
+        return np.bincount(self.had[some], amounts[some], self.inventory.nothing + 1)
 
     def errors(self, tape: Tape) -> np.ndarray:
         """The error of every cell. A word that comes out right has none, whatever its alignment."""
-        contents = self._contents(tape)
+        contents = self.contents(tape)
         wrong = np.flatnonzero(contents != self.wanted)
         if tape.cells is not self.tape.cells:
             wrong = wrong[(self.hashes(tape) != self._outputs)[self.word_of[wrong]]]
@@ -94,9 +87,17 @@ class Evidence:
 class Stage:
     """A point in the order of rules, and what the whole grammar gets wrong: all that a new rule is judged by."""
 
-    def __init__(self, evidence: Evidence, tape: Tape, errors: np.ndarray, weights: np.ndarray) -> None:
-        """An error counts by the weight of its cell's input symbol."""
-        self.evidence, self.tape, self._errors, self._weights = evidence, tape, errors, weights
+    def __init__(
+        self, evidence: Evidence, tape: Tape, errors: np.ndarray, weights: np.ndarray, caution: float
+    ) -> None:
+        """An error counts by the weight of its cell's input symbol, and harm `caution` times as much as help."""
+        self.evidence, self.tape, self._errors, self._weights, self._caution = (
+            evidence,
+            tape,
+            errors,
+            weights,
+            caution,
+        )
         self.kinds = cache(self._kinds)
 
     def cells(self, sites: np.ndarray, inserts: bool) -> np.ndarray:
@@ -135,9 +136,10 @@ class Stage:
         """
         evidence, cells = self.evidence, self.cells(sites, inserts)
         benefits = self._errors[cells] - evidence.error(cells, results)
-        benefits = np.where(evidence.had[cells] == evidence.wanted[cells], np.minimum(benefits, 0), benefits)
+        benefits = np.where(evidence.faithful[cells], np.minimum(benefits, 0), benefits)
         if inserts:
             benefits = np.where(self.tape.cells[sites - 1] == cells, -1.0, benefits)
+        benefits = np.where(benefits < 0, self._caution * benefits, benefits)
         return self._weights[evidence.had[cells]] * benefits * (results != self.tape.holding(sites, inserts))
 
     def _kinds(self, inserts: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,23 +1,25 @@
 """The best ordered grammar: add the rule that saves most, anywhere in the order, then relearn each rule."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from phonosweep.learners.rules.changes import Changes
+from phonosweep.learners.rules.changes import Change, Changes
 from phonosweep.learners.rules.contexts import Contexts
 from phonosweep.learners.rules.evidence import Evidence, Stage
-from phonosweep.learners.rules.prior import Prior, exception_bits
+from phonosweep.learners.rules.prior import exception_bits, forgiven
 from phonosweep.learners.rules.problem import Problem
 from phonosweep.learners.rules.rule import Rule, apply
 from phonosweep.learners.rules.search import best_rule
 from phonosweep.learners.rules.tape import Tape
 
 _ASSUMED_NOISE = 0.05  # exceptions a word, until the rules show how many there are
-_MAX_JUDGED = 800  # no further change is tried for one new rule once so many rules have been judged
 _MAX_PASSES = 2
 _PRICE_TOLERANCE = 2.5
+_MAX_JUDGED = 800  # no further change is tried for one new rule once so many rules have been judged
+_CAUTION = 8.0
 _TIE = 1e-6
 
 Rules = tuple[Rule, ...]
@@ -29,42 +31,80 @@ class Analysis(NamedTuple):
     """Before each rule, and after the last."""
     errors: np.ndarray
     wrong: np.ndarray
-    """The errors, summed for each input symbol."""
+    """The errors, summed for each input symbol, as the next two are."""
+    helped: np.ndarray
+    harmed: np.ndarray
     cost: float
     """Of the rules alone."""
 
     def bits(self, prices: np.ndarray) -> float:
-        return self.cost + float(prices @ self.wrong)
+        return self.cost + float(prices @ self.wrong) - forgiven(prices @ self.helped, prices @ self.harmed)
+
+
+class _Scope(NamedTuple):
+    """Which changes new rules may make."""
+
+    only: Change | None = None
+    """Its rules are sought with caution, so that each has one context."""
+    maps: bool = True
+
+
+_ANY = _Scope()
+
+
+class _Opening(NamedTuple):
+    """A change at a point in the order."""
+
+    bound: float
+    """The most that a rule could gain there."""
+    position: int
+    problem: Problem
+    key: tuple
 
 
 class Induction:
-    def __init__(self, evidence: Evidence, prior: Prior, contexts: Contexts, max_rules: int) -> None:
-        self._evidence, self._prior, self._contexts, self._max_rules = evidence, prior, contexts, max_rules
-        self._changes = Changes(prior.classes, evidence.strings)
+    def __init__(self, evidence: Evidence, changes: Changes, contexts: Contexts, max_rules: int) -> None:
+        self._evidence, self._changes, self._contexts, self._prior = (
+            evidence,
+            changes,
+            contexts,
+            contexts.prior,
+        )
+        self._max_rules = max_rules
         self.prices = np.zeros(1)
-        self._grown: dict[Rules, Rules] = {}
+        """Of an exception, at each input symbol."""
+        self._grown: dict[tuple[Rules, _Scope], Rules] = {}
         self._fruitless: set[tuple] = set()
 
-    def run(self) -> Analysis:
+    def run(self, start: Rules) -> Analysis:
         """The price of an exception depends on how many there are, so the two are settled in turn."""
         evidence = self._evidence
         analysis = self._analysed((), [evidence.tape])
-        sites, changing = evidence.by_symbol(np.ones(len(evidence.had))), analysis.wrong
-        wrong = changing * min(1, _ASSUMED_NOISE * evidence.words / changing.sum())
+        sites, changing = evidence.by_symbol(np.ones(len(evidence.had))), evidence.changing
+        wrong = changing * min(1, _ASSUMED_NOISE * evidence.words / max(changing.sum(), 1))
+        if start:
+            analysis = self._with(analysis, start)
+            wrong = np.minimum(wrong, analysis.wrong)
         for _ in range(_MAX_PASSES):
             prices = exception_bits(sites, changing, wrong)
-            if not wrong.any() or np.abs(prices - self.prices).max() < _PRICE_TOLERANCE:
+            if np.abs(prices - self.prices).max() < _PRICE_TOLERANCE:
                 break
             self.prices, self._grown, self._fruitless = prices, {}, set()
-            analysis = self._relearned(self._grow(self._pruned(analysis)))
-            wrong = analysis.wrong
+            before, analysis = analysis, self._grow(self._pruned(analysis))
+            if analysis.rules != before.rules or analysis.wrong.any():
+                analysis = self._relearned(analysis, start)
+            if not (wrong := analysis.wrong).any():
+                break
         return analysis
 
     def _analysed(self, rules: Rules, tapes: list[Tape]) -> Analysis:
         for rule in rules[len(tapes) - 1 :]:
             tapes.append(apply(rule, tapes[-1]))
-        errors = self._evidence.errors(tapes[-1])
-        return Analysis(rules, tapes, errors, self._evidence.by_symbol(errors), self._prior.grammar(rules))
+        evidence = self._evidence
+        errors = evidence.errors(tapes[-1])
+        wrong, harmed = evidence.by_symbol(errors), evidence.by_symbol(errors * evidence.faithful)
+        helped = np.maximum(evidence.changing - wrong + harmed, 0)
+        return Analysis(rules, tapes, errors, wrong, helped, harmed, self._prior.grammar(rules))
 
     def _with(self, old: Analysis, rules: Rules) -> Analysis:
         """Reuses the tapes of the rules that start both grammars."""
@@ -83,33 +123,51 @@ class Induction:
                 analysis = shorter
         return analysis
 
-    def _grow(self, analysis: Analysis) -> Analysis:
+    def _grow(self, analysis: Analysis, scope: _Scope = _ANY) -> Analysis:
         while analysis.wrong.any() and len(analysis.rules) < self._max_rules:
             rules = analysis.rules
-            if rules not in self._grown:
-                self._grown[rules] = self._pruned(self._with_best_rule(analysis)).rules
-            if self._grown[rules] == rules:
+            if (rules, scope) in self._grown:
+                analysis = self._with(analysis, self._grown[rules, scope])
+            elif (longer := self._with_best_rule(analysis, scope)) is not analysis:
+                analysis = self._pruned(longer)
+            self._grown[rules, scope] = analysis.rules
+            if analysis.rules == rules:
                 break
-            analysis = self._with(analysis, self._grown[rules])
         return analysis
 
-    def _relearned(self, analysis: Analysis) -> Analysis:
+    def _relearned(self, analysis: Analysis, start: Rules) -> Analysis:
         """A rule that was learned before those it interacts with is often simpler once they are known."""
-        tried: set[Rules] = set()
-        while rest := next((rules for rules in self._remainders(analysis.rules) if rules not in tried), None):
-            tried.add(rest)
-            other = self._grow(self._with(analysis, rest))
+        tried: set[tuple[Rules, _Scope]] = set()
+        while attempt := next((item for item in self._attempts(analysis, start) if item not in tried), None):
+            tried.add(attempt)
+            rest, scope = attempt
+            other = self._with(analysis, rest)
+            other = self._grow(self._grow(other, scope))
             if self._better(other, analysis):
                 analysis = other
         return analysis
 
-    def _remainders(self, rules: Rules) -> Iterator[Rules]:
-        if len(rules) > 1:
-            yield from (rules[:index] + rules[index + 1 :] for index in range(len(rules)))
+    def _attempts(self, analysis: Analysis, start: Rules) -> Iterator[tuple[Rules, _Scope]]:
+        """The grammar without all the rules of one change, which may have lumped contexts, or without one rule.
 
-    def _with_best_rule(self, analysis: Analysis) -> Analysis:
+        The rules at the `start` were relearned on a sample, and stand unless they make errors.
+        """
+        rules = analysis.rules
+        if any(rule.change.plan.pairs for rule in rules):  # a list of pairs can swallow several processes
+            yield tuple(rule for rule in rules if not rule.change.plan.pairs), _Scope(maps=False)
+        contents = [self._evidence.contents(tape) for tape in analysis.tapes]
+        blame = [analysis.errors[before != after].sum() for before, after in pairwise(contents)]
+        for change in dict.fromkeys(rule.change for rule in rules):
+            own = [index for index, rule in enumerate(rules) if rule.change is change]
+            if sum(blame[index] for index in own) > 1 or (len(own) > 1 and rules != start):
+                yield tuple(rule for rule in rules if rule.change is not change), _Scope(only=change)
+        for index in range(len(rules)):
+            if blame[index] or (len(rules) > 1 and rules != start):
+                yield rules[:index] + rules[index + 1 :], _ANY
+
+    def _with_best_rule(self, analysis: Analysis, scope: _Scope) -> Analysis:
         best, rules, found, judged = analysis, analysis.rules, None, 0
-        for bound, position, problem, key in self._problems(analysis):
+        for bound, position, problem, key in self._openings(analysis, scope):
             floor = analysis.bits(self.prices) - best.bits(self.prices)
             if bound <= floor or judged > _MAX_JUDGED:
                 break
@@ -120,24 +178,27 @@ class Induction:
             elif not floor:
                 self._fruitless.add(key)
             judged += len(problem.judged)
-        for position in reversed(range(len(rules) + 1) if found and best.wrong.any() else ()):
-            other = self._with(analysis, (*rules[:position], found, *rules[position:]))
-            if self._better(other, best):
-                best = other
+            problem.judged.clear()
+        if found and best.wrong.any():
+            for position in reversed(range(len(rules) + 1)):
+                other = self._with(analysis, (*rules[:position], found, *rules[position:]))
+                if self._better(other, best):
+                    best = other
         return best
 
-    def _problems(self, analysis: Analysis) -> list[tuple[float, int, Problem, tuple]]:
-        """Each change at each point in the order, with the most that it could gain, best first."""
-
-        problems, seen, price = [], set(), float(self.prices.max())
+    def _openings(self, analysis: Analysis, scope: _Scope) -> list[_Opening]:
+        """The most promising first and, among equals, the latest."""
+        openings: dict[tuple, _Opening] = {}
+        price, caution = float(self.prices.max()), _CAUTION if scope.only else 1.0
         for position, tape in reversed(list(enumerate(analysis.tapes))):
-            stage = Stage(self._evidence, tape, analysis.errors, self.prices / price)
-            for change in self._changes.suggested(stage):
+            stage = Stage(self._evidence, tape, analysis.errors, self.prices / price, caution)
+            for change in [scope.only] if scope.only else self._changes.suggested(stage):
+                if change.plan.pairs and not scope.maps:
+                    continue
                 problem = Problem(stage, change, self._prior, price, analysis.rules)
                 if (bound := price * problem.needed - self._prior.least(change, analysis.rules)) > 0:
-                    # Between the first point and the last, a search is repeated only if its words look different.
-                    key = change, stage.words_at(problem.needy), position == 0
-                    if key not in seen and key not in self._fruitless:
-                        seen.add(key)
-                        problems.append((bound, position, problem, key))
-        return sorted(problems, key=lambda problem: -problem[0])
+                    # After the first point, a search is repeated only if the words that need it look different.
+                    key = change, stage.words_at(problem.needy), position == 0, caution
+                    if key not in self._fruitless:
+                        openings.setdefault(key, _Opening(bound, position, problem, key))
+        return sorted(openings.values(), key=lambda opening: -opening.bound)

@@ -1,6 +1,7 @@
 """Segments as numbers, and sets of them as the bits of an integer."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 import numpy as np
 
@@ -28,6 +29,15 @@ class Inventory:
         self.featured = np.array([set(values) != {"0"} for values in self.values], dtype=bool)
         self._rows: dict[int, np.ndarray] = {}
         self._changed: dict[tuple[tuple[int, str], ...], np.ndarray] = {}
+
+    @cached_property
+    def distances(self) -> np.ndarray:
+        """In how many features two segments differ. It is NaN where one of them has none."""
+        distances = np.zeros((self.count, self.count))
+        for column in np.array(self.values).T:
+            distances += column[:, None] != column
+        distances[~self.featured] = distances[:, ~self.featured] = np.nan
+        return distances
 
     def having(self, feature: int, value: str) -> int:
         return bits(number for number, values in enumerate(self.values) if values[feature] == value)

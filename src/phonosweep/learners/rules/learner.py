@@ -1,42 +1,55 @@
 """The rule learner. It predicts by compiling the grammar that it prints."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from phonosweep.learners.rules.alignment import align
+from phonosweep.errors import InputError
+from phonosweep.learners.rules.alignment import alignments
+from phonosweep.learners.rules.changes import Changes
 from phonosweep.learners.rules.classes import Classes
 from phonosweep.learners.rules.contexts import Contexts
-from phonosweep.learners.rules.evidence import Evidence, feature_distances
-from phonosweep.learners.rules.induction import Induction
+from phonosweep.learners.rules.evidence import Evidence
+from phonosweep.learners.rules.induction import Induction, Rules
 from phonosweep.learners.rules.inventory import Inventory
 from phonosweep.learners.rules.printing import Printer
 from phonosweep.learners.rules.prior import Prior
 from phonosweep.learners.rules.settings import RulesSettings
+from phonosweep.learners.rules.tape import Strings
 from phonosweep.phonology.chart import Chart
-from phonosweep.phonology.grammar import Grammar, compile_grammar
+from phonosweep.phonology.grammar import compile_grammar
 from phonosweep.phonology.notation import exception_line, parse_rules
 from phonosweep.words import Pair, Word
+
+MAX_SEGMENTS = 400
+MAX_SEARCHED_SEGMENTS = 400_000  # in all the pairs that rules are sought in; the rest can only be exceptions
+_FIRST_SAMPLE = 2_000  # pairs on which a large corpus's rules are first worked out
+_SOURCE = "the learned grammar"
 
 
 class RuleLearner:
     def __init__(self, **settings: object) -> None:
         self._settings = RulesSettings.model_validate(settings)
-        self._chart: Chart | None = None
-        self._alphabet: set[str] = set()
         self._lines: list[str] = []
-        self._grammar = self._compiled()
+        self._grammar = compile_grammar([], ())
 
     def fit(self, pairs: Sequence[Pair], chart: Chart | None, seed: int) -> None:
-        """The search draws no random numbers, and the order of the pairs only breaks ties between outputs."""
-        self._chart = chart
-        self._alphabet = {segment for pair in pairs for word in pair for segment in word}
-        self._lines = self._rules(sorted(set(pairs)), Inventory(self._alphabet, chart))
-        self._grammar = self._compiled()
+        """Nothing is drawn at random, and the order of the pairs only breaks ties between an input's outputs."""
+        alphabet = {segment for pair in pairs for word in pair for segment in word}
+        if len(alphabet) > MAX_SEGMENTS:
+            raise InputError(
+                f"the pairs hold {len(alphabet):,} different segments; the rule learner's limit is {MAX_SEGMENTS}"
+            )
+        self._lines = self._rules(_shuffled(pairs), Inventory(alphabet, chart))
+        rules = parse_rules("\n".join(self._lines), _SOURCE)
+        self._grammar = compile_grammar(rules, alphabet, chart)
         if exceptions := list(self._exceptions(pairs)):
             self._lines += exceptions
-            self._grammar = self._compiled()
+            self._grammar = compile_grammar(
+                rules + parse_rules("\n".join(exceptions), _SOURCE), alphabet, chart
+            )
 
     def predict(self, inputs: Sequence[Word]) -> list[Word]:
         return [self._grammar.apply(word) for word in inputs]
@@ -45,11 +58,6 @@ class RuleLearner:
         """A rule file, for `phonosweep apply`."""
         return "\n".join(self._lines or ["// No rules: every word stays as it is."]) + "\n"
 
-    def _compiled(self) -> Grammar:
-        return compile_grammar(
-            parse_rules(self.describe(), "the learned grammar"), self._alphabet, self._chart
-        )
-
     def _rules(self, pairs: list[Pair], inventory: Inventory) -> list[str]:
         if all(word == output for word, output in pairs):
             return []
@@ -57,31 +65,38 @@ class RuleLearner:
         numbered = [(tuple(map(number, word)), tuple(map(number, output))) for word, output in pairs]
         prior = Prior(Classes(inventory))
         contexts = Contexts(prior, max(len(word) for pair in pairs for word in pair))
-        costs = _substitution_costs(inventory)
-        late, early = (align(numbered, costs, late) for late in (True, False))
         results = []
-        for edits in (late, early) if late != early else (late,):
-            evidence = Evidence(numbered, edits, inventory)
-            induction = Induction(evidence, prior, contexts, self._settings.max_rules)
-            results.append((induction.run(), induction.prices, evidence))
+        for edits in alignments(numbered, inventory):
+            strings = Strings(
+                inventory, sorted({new for cells in edits for new in cells.values() if len(new) > 1})
+            )
+            changes = Changes(prior.classes, strings)
+            rules: Rules = ()
+            for size in (_FIRST_SAMPLE, None) if len(pairs) > 2 * _FIRST_SAMPLE else (None,):
+                evidence = Evidence(numbered[:size], edits[:size], strings)
+                induction = Induction(evidence, changes, contexts, self._settings.max_rules)
+                analysis = induction.run(rules)
+                rules = analysis.rules
+            results.append((analysis, induction.prices, strings))
         prices = np.max([prices for _, prices, _ in results], axis=0)
-        analysis, _, evidence = min(results, key=lambda result: result[0].bits(prices))
-        return list(map(Printer(prior, evidence.strings).rule, analysis.rules))
+        analysis, _, strings = min(results, key=lambda result: result[0].bits(prices))
+        return list(map(Printer(prior, strings).rule, analysis.rules))
 
     def _exceptions(self, pairs: Sequence[Pair]) -> Iterator[str]:
         """An input with several outputs gets the rules' output if that is one of them, and else its commonest."""
+        spellings = {
+            segment: self._grammar.resolver.key(segment) for word, _ in pairs for segment in set(word)
+        }
         outputs: dict[Word, list[Pair]] = defaultdict(list)
-        key = self._grammar.resolver.key
         for pair in pairs:
-            outputs[tuple(map(key, pair.input))].append(pair)
+            outputs[tuple(map(spellings.__getitem__, pair.input))].append(pair)
         for attested in outputs.values():
             if all(self._grammar.apply(word) != output for word, output in attested):
                 yield exception_line(*Counter(attested).most_common(1)[0][0])
 
 
-def _substitution_costs(inventory: Inventory) -> list[list[float]]:
-    """For alignment, where an insertion or a deletion costs 1. Similar segments pair off most cheaply."""
-    distances = feature_distances(inventory)
-    costs = np.nan_to_num(0.7 + distances / np.nan_to_num(distances).max(initial=1), nan=1.0)
-    np.fill_diagonal(costs, 0)
-    return costs.tolist()
+def _shuffled(pairs: Sequence[Pair]) -> list[Pair]:
+    """The distinct pairs, up to the limit, in an order that makes any first few a fair sample."""
+    ordered = sorted(set(pairs), key=lambda pair: (zlib.crc32("".join(pair.input).encode()), pair))
+    lengths = np.cumsum([len(word) for word, _ in ordered])
+    return ordered[: lengths.searchsorted(MAX_SEARCHED_SEGMENTS, "right")]

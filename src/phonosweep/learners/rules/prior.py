@@ -10,13 +10,14 @@ from phonosweep.learners.rules.classes import Classes
 from phonosweep.learners.rules.rule import Rule, Step, Steps
 
 STEP_BITS = 1.0
-ANYWHERE_BITS = 4.0
-TIER_BITS = 1.0  # and then the tier's class
+ANYWHERE_BITS = 5.0
+_VOWEL_TIER_BITS = 4.0
+_TIER_BITS = 2.5  # and then the tier's class
 REPEAT_BITS = 3.0  # for a class that the rule has named already, as in V _ V
 _ANY_FOCUS_BITS = 1.5
 _ANY_LOST_BITS = 5.0  # for deleting or overwriting whatever stands there
 _MERGER_BITS = 3.0  # for turning a whole class into one string
-_OWN_TIER_BITS = 3.0  # for a tier that the change itself defines
+_OWN_TIER_BITS = 3.0  # for a tier that the change defines, with a trigger that has its features
 _DEFAULT_BITS = 2.0  # for a value where another rule has failed to fill one in
 _LONG_CONTEXT_BITS = 2.5  # for each condition after the second
 _FAR_BITS = 5.0  # for a condition beyond one that is already at any distance
@@ -26,6 +27,7 @@ _AGREEMENT_AT_ONCE_BITS = 0.5  # agreement spreads unless the data shows that it
 
 _CLEAN_DATA_BITS = 10.0
 _FEW_EXCEPTIONS = 4
+_EXAMPLES_AN_EXCEPTION = 12
 _OUTCOME_BITS = 1.5
 
 
@@ -42,6 +44,11 @@ def exception_bits(sites: np.ndarray, changing: np.ndarray, wrong: np.ndarray) -
     anywhere = math.log2(1 + sites.max() / (1 + wrong.sum())) + segment
     at_symbol = np.log2(1 + sites / (1 + wrong)) + _OUTCOME_BITS + 2 * segment / np.maximum(changing, 1e-9)
     return np.minimum(anywhere, at_symbol) + surprise
+
+
+def forgiven(helped: float, harmed: float) -> float:
+    """The part of some rules' harm that does not count: a rule with many examples may well have an exception."""
+    return min(harmed, helped / _EXAMPLES_AN_EXCEPTION) / 2
 
 
 class Prior:
@@ -116,7 +123,8 @@ class Prior:
         named, conditions = {rule.focus}, 0
         for side, steps in enumerate(context.sides):
             for index, step in enumerate(steps):
-                bits += self.step(steps[:index]) + self.tier(step, change.tiers)
+                relevant = context.source == (side, index) or step.members in change.hints
+                bits += self.step(steps[:index]) + self.tier(step, change.tiers if relevant else ())
                 if step.members == everything:
                     bits += self.classes.cost(everything) * (context.source != (side, index))
                     continue
@@ -137,12 +145,14 @@ class Prior:
             return 0.0
         if step.tier in own:
             return _OWN_TIER_BITS
+        if step.tier == self.vowels:
+            return _VOWEL_TIER_BITS
         if step.tier == step.members:
             return ANYWHERE_BITS
         ways = [step.tier, self.inventory.any & ~step.tier]
         if not step.members & ~step.tier:
             ways.append(step.tier & ~step.members)
-        return TIER_BITS + min(self.classes.cost(members) for members in ways if members)
+        return _TIER_BITS + min(self.classes.cost(members) for members in ways if members)
 
     def context_classes(self, rule: Rule) -> np.ndarray:
         """What each of the listed classes would cost in the rule's context."""

@@ -9,7 +9,7 @@ import numpy as np
 from phonosweep.learners.rules.changes import Change, Kind
 from phonosweep.learners.rules.evidence import Stage
 from phonosweep.learners.rules.inventory import bits
-from phonosweep.learners.rules.prior import Prior
+from phonosweep.learners.rules.prior import Prior, forgiven
 from phonosweep.learners.rules.rule import Match, Rule, match
 from phonosweep.learners.rules.tape import Rewritten
 
@@ -99,7 +99,6 @@ class Problem:
             benefits = self.benefits[self.kinds[found.sites], found.sources(rule.context)]
             helped, harmed = float(np.maximum(benefits, 0).sum()), -float(np.minimum(benefits, 0).sum())
             cost = self.prior.rule(rule, self.others)
-            self.judged[rule] = Candidate(
-                rule, self.price * (helped - harmed) - cost, cost, helped, harmed, found, benefits
-            )
+            gain = self.price * (helped - harmed + forgiven(helped, harmed)) - cost
+            self.judged[rule] = Candidate(rule, gain, cost, helped, harmed, found, benefits)
         return self.judged[rule]

@@ -14,6 +14,7 @@ class Strings:
     """What a cell can hold, by number: a symbol, nothing, or one of the longer strings that outputs need."""
 
     def __init__(self, inventory: Inventory, longer: Sequence[tuple[int, ...]]) -> None:
+        self.inventory = inventory
         self.spelled = [*((symbol,) for symbol in range(inventory.width)), (), *longer]
         self.number = {string: number for number, string in enumerate(self.spelled)}
         self.lengths = np.array([len(string) for string in self.spelled])
@@ -24,10 +25,8 @@ class Strings:
 class Tape:
     """Edges stand between words and at both ends. `cells` says which cell of the input each symbol fills."""
 
-    def __init__(
-        self, symbols: np.ndarray, cells: np.ndarray, inventory: Inventory, strings: Strings
-    ) -> None:
-        self.symbols, self.cells, self.inventory, self.strings = symbols, cells, inventory, strings
+    def __init__(self, symbols: np.ndarray, cells: np.ndarray, strings: Strings) -> None:
+        self.symbols, self.cells, self.inventory, self.strings = symbols, cells, strings.inventory, strings
         self._tiers: dict[int, np.ndarray] = {}
 
     def sites(self, inserts: bool) -> np.ndarray:
@@ -75,7 +74,7 @@ class Tape:
         if not inserts and (lengths == 1).all():
             symbols = self.symbols.copy()
             symbols[sites] = results
-            return Rewritten(Tape(symbols, self.cells, self.inventory, strings), None)
+            return Rewritten(Tape(symbols, self.cells, strings), None)
         sizes = np.ones(len(self.symbols), int)
         sizes[sites] = lengths + inserts
         starts = np.concatenate(([0], sizes.cumsum()))
@@ -85,7 +84,7 @@ class Tape:
         symbols[written] = strings.flat[strings.starts[results].repeat(lengths) + within]
         if inserts:
             cells[written] = self.gaps(sites).repeat(lengths)
-        return Rewritten(Tape(symbols, cells, self.inventory, strings), starts)
+        return Rewritten(Tape(symbols, cells, strings), starts)
 
 
 class Rewritten(NamedTuple):
