@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 from torch import Tensor
 
-from phonosweep.learners.sip.settings import Size
+from phonosweep.learners.sip.settings import COMPACT_PREFIX, PAPER_PREFIX, Size
 
 Weights = dict[str, Tensor]
 """Under Hugging Face's names less `.weight`. Each has a leading dimension of seeds, and a linear layer
@@ -14,7 +14,6 @@ is (seeds, inputs, outputs)."""
 RESERVED = 3
 """Padding, the end of a word and the unknown token, as in every T5."""
 COMPACT_POSITIONS = 64
-COMPACT_PREFIX = 4
 
 
 class Architecture(BaseModel):
@@ -41,7 +40,7 @@ class Architecture(BaseModel):
     """Learned absolute positions, which only compact models have."""
     pieces: tuple[str, ...] | None = None
     """The segment that each token stands for, or "" for a spare token. None where tokens are bytes."""
-    prefix_length: PositiveInt = 50
+    prefix_length: PositiveInt = PAPER_PREFIX
 
     @property
     def compact(self) -> bool:

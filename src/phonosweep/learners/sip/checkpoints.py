@@ -6,18 +6,15 @@ save_tensors      a safetensors file that is whole or absent
 """
 
 import json
-import os
-import uuid
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from phonosweep.errors import InputError
-from phonosweep.files import read_text, write_atomically
+from phonosweep.files import atomically, read_text, write_atomically
 from phonosweep.learners.sip.architecture import RESERVED, Architecture, Weights, is_block_matrix
 from phonosweep.learners.sip.settings import BYTE_VOCABULARY, CONFIG, TOKENIZER, WEIGHTS
 
@@ -100,12 +97,5 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
 
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
-    try:
-        with torch.no_grad():
-            save_file({name: values.cpu().contiguous() for name, values in tensors.items()}, partial)
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with atomically(path) as partial:
+        save_file({name: values.detach().cpu().contiguous() for name, values in tensors.items()}, partial)

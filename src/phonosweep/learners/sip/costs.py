@@ -3,7 +3,14 @@
 import math
 from typing import NamedTuple
 
-from phonosweep.learners.sip.settings import Kind, PretrainingSpec, Size, TransformerSettings
+from phonosweep.learners.sip.settings import (
+    COMPACT_PREFIX,
+    PAPER_PREFIX,
+    Kind,
+    PretrainingSpec,
+    Size,
+    TransformerSettings,
+)
 
 START_SECONDS = 15
 """Importing torch and loading a model, once for each job."""
@@ -32,7 +39,7 @@ def _seconds(size: Size | None, gpu: bool, steps: int, words: float, source: int
     operations = 6 * words * (source * encoder + target * decoder)
     if gpu:  # arithmetic, not measurement: a fifth of an H100's bf16 peak, and a floor for each step
         return operations / 200e12 + steps * (1e-3 if size else 8e-3)
-    return operations / (40e9 if size else 60e9) + steps * (1e-3 if size else 3)
+    return operations / (35e9 if size else 60e9) + steps * (1e-3 if size else 3)
 
 
 def _memory_mb(size: Size | None, gpu: bool) -> int:
@@ -51,7 +58,7 @@ def pretraining_cost(spec: PretrainingSpec, gpu: bool) -> Cost:
 def cell_cost(kind: Kind, settings: TransformerSettings, train: int, test: int, gpu: bool) -> Cost:
     """For a cell with so many training and test words. A checkpoint is taken to be of its preset's size."""
     recipe, size = settings.fine_tuning, settings.size
-    prefix = 0 if kind == "t5" else recipe.prefix_length or (4 if size else 50)
+    prefix = 0 if kind == "t5" else recipe.prefix_length or (COMPACT_PREFIX if size else PAPER_PREFIX)
     steps = recipe.epochs * math.ceil(train / recipe.batch_size)
     seconds = _seconds(size, gpu, steps, recipe.epochs * train + test / 2, prefix + 10, 10)
     return Cost(seconds, _memory_mb(size, gpu), 0.002 + test * 2e-5)

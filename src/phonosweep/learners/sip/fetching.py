@@ -3,14 +3,13 @@
 import json
 import os
 import shutil
-import uuid
 from pathlib import Path
 
 import huggingface_hub
 from huggingface_hub.errors import RemoteEntryNotFoundError
 
 from phonosweep.errors import InputError
-from phonosweep.files import read_text
+from phonosweep.files import atomically, read_text
 from phonosweep.learners.sip.settings import (
     BYTE_VOCABULARY,
     CONFIG,
@@ -36,7 +35,6 @@ def fetch_weights(spec: WeightsSpec, folder: Path) -> dict[str, str | None]:
     else:
         files = _download(spec)
         revision = files[-1].parent.name  # the hub's cache names a snapshot by its commit
-    folder.mkdir(parents=True, exist_ok=True)
     for file in files:
         _copy(file, folder / file.name)
     return {"source": str(source or spec.name), "revision": revision, "sha256": fingerprint(folder)}
@@ -96,11 +94,8 @@ def _conversion(name: str, commit: str | None) -> str | None:
 
 def _copy(source: Path, target: Path) -> None:
     """A copy, since a link would let the weights change under the hash that was recorded."""
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex}.partial")
     try:
-        shutil.copyfile(source, partial)
-        partial.replace(target)
+        with atomically(target) as partial:
+            shutil.copyfile(source, partial)
     except OSError as error:
-        raise InputError(f"cannot copy the file: {error.strerror}", source) from error
-    finally:
-        partial.unlink(missing_ok=True)
+        raise InputError(f"cannot copy the file to {target.parent}: {error.strerror}", source) from error

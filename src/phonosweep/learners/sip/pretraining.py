@@ -60,7 +60,6 @@ def pretrain(
     group = PartialState(cpu=process.device.type == "cpu") if process.count > 1 else None
     if group and group.num_processes != process.count:
         raise RuntimeError(f"accelerate joined {group.num_processes} of {process.count} processes")
-    folder.mkdir(parents=True, exist_ok=True)
     run = Run(spec, machines_folder / MACHINES, weights_folder, process)
     run.train(folder)
     if group:
@@ -78,8 +77,7 @@ def pretrain(
         "accuracy": accuracy,
     }
     write_atomically(folder / SUMMARY, json.dumps(summary, indent=1) + "\n")
-    for leftover in (folder / STATE, *folder.glob(".*.safetensors.*.partial")):
-        leftover.unlink(missing_ok=True)
+    (folder / STATE).unlink(missing_ok=True)
     return summary
 
 

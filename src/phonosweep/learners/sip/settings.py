@@ -26,6 +26,7 @@ Kind = Literal["t5", "sip-fst", "sip-isl", "sip-tsl"]
 Precision = Literal["auto", "fp32", "bf16"]
 
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
+COMPACT_PREFIX, PAPER_PREFIX = 8, 50
 BYTE_VOCABULARY = 384
 """The vocabulary size by which a ByT5 is known."""
 
@@ -72,9 +73,9 @@ class Size(Settings):
     """The size of a compact model."""
 
     d_model: Annotated[int, Field(ge=12)] = 72
-    d_ff: PositiveInt = 48
+    d_ff: PositiveInt = 72
     d_kv: Annotated[int, Field(ge=4)] = 24
-    num_heads: PositiveInt = 2
+    num_heads: PositiveInt = 3
     num_layers: PositiveInt = 3
     num_decoder_layers: PositiveInt = 2
     segments: Annotated[int, Field(ge=25)] = 77
@@ -126,18 +127,18 @@ PRESETS: dict[str, dict[str, Any]] = {
     "compact": {
         "size": {},
         "pretraining": {
-            "steps": 3000,
+            "steps": 5000,
             "batch_size": 48,
             "learning_rate": 3e-3,
             "muon_learning_rate": 8e-3,
-            "decay": 0.5,
+            "decay": 0.7,
             "warmup_steps": 10,
             "machines": {
                 "train": 8000,
                 "test": 200,
                 "pairs": 8,
-                "max_alphabet": 12,
-                "max_length": 16,
+                "max_alphabet": 15,
+                "max_length": 15,
                 "plants": 2,
             },
         },

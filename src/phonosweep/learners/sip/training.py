@@ -70,7 +70,8 @@ class Trainer:
         weights, descents = [self.weights[name] for name in names], [gradients[name] for name in names]
         adam(
             weights, descents, means, squares, [], steps,
-            fused=True, lr=rate, beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0, amsgrad=False, maximize=False,
+            lr=rate, beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0,
+            fused=True, amsgrad=False, maximize=False,
         )  # fmt: skip
 
     def _muon_step(self, names: list[str], gradients: Weights, rate: float) -> None:
