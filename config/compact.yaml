@@ -17,7 +17,7 @@ tasks:
     environments: [ada, ad, da, d]
     sizes: [2, 10, 20, 30]
   B2: {<<: *b-rules, rules: rules/B2.txt}
-  finnish: {pairs: "corpus:finnish", features: "chart:finnish", sizes: [100]}
+  finnish: {pairs: "corpus:finnish", features: "chart:finnish", sizes: [100], seeds: 10}
 
 learners:
   t5: {}

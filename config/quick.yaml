@@ -15,10 +15,11 @@ tasks:
     sizes: [2, 10, 20]
 
 learners:
-  t5: {}
-  sip-fst: {}
-  sip-isl: {}
-  sip-tsl: {}
+  t5: &briefly-pretrained
+    pretraining: {steps: 1000, machines: {train: 4000, test: 100}}
+  sip-fst: *briefly-pretrained
+  sip-isl: *briefly-pretrained
+  sip-tsl: *briefly-pretrained
   copy: {}
   sosfia: {k: 2}
   rules: {}

@@ -21,7 +21,7 @@ from phonosweep.sweep.keys import Sweep
 from phonosweep.transducers.machine import Transducer
 
 _PUBLISHED = PROJECT / "config/published"  # shown only beside a case that is the published one
-_LIBRARIES = ("phonosweep", "snakemake", "torch", "accelerate", "transformers", "pynini", "scipy", "wordfreq")
+_LIBRARIES = ("phonosweep", "snakemake", "torch", "accelerate", "pynini", "scipy", "wordfreq")
 
 
 def write_curves(sweep: Sweep, folder: Path) -> None:
