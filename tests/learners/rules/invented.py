@@ -55,14 +55,16 @@ PROCESSES = {
     "place agreement": "[+nas] -> [αlab βcor γdor δant] / _ [-son -strid αlab βcor γdor δant]",
     "total assimilation": "n -> @1 / _ [+cons]@1",
     "backness harmony": "V -> [αback] / [+syl αback] C* _ ; left-to-right, where possible",
-    "neutral vowels": "{a, æ, o, ø, u, y} -> [αback] / {[+syl +round αback], [+lo αback]} {C, i, e}* _ ; left-to-right",
+    "neutral vowels": "{a, æ, o, ø, u, y} -> [αback] "
+    "/ {[+syl +round αback], [+lo αback]} {C, i, e}* _ ; left-to-right",
     "blocked harmony": "[+syl -lo -back] -> [+round] / [+syl +round] C* _ ; left-to-right",
     "regressive height": "[+syl -lo] -> [+hi] / _ C* [+syl +hi] ; right-to-left",
     "sibilant harmony": "[+strid +cont] -> [αant] / _ [-strid]* [+strid αant] ; right-to-left",
     "nasal harmony": "l -> n / [+nas] []* _",
     "blocked dissimilation": "l -> r / l !r* _",
     "voice dissimilation": "[-son -cont +cons] -> [+voi] / _ V [-voi]",
-    "liquid dissimilation": "{l, r} -> [-αlat] / [+son +cor -nas αlat] {V, [-son], [+nas], j, w}* _ ; left-to-right",
+    "liquid dissimilation": "{l, r} -> [-αlat] "
+    "/ [+son +cor -nas αlat] {V, [-son], [+nas], j, w}* _ ; left-to-right",
     "feeding": "e -> i / _ #\n{t, k} -> t͡ʃ / _ i",
     "counterfeeding": "{t, k} -> t͡ʃ / _ i\ne -> i / _ #",
     "bleeding": "0 -> ə / [-son] _ [-son -voi]\n[-son] -> [-voi] / [-son -voi] _",

@@ -114,7 +114,20 @@ def test_a_missing_value_is_filled_and_a_given_one_kept():
             segment: tuple(values)
             for segment, values in zip(
                 "tkaeoøɯiuyAI",
-                ["+000", "+000", "-+--", "----", "-++-", "--+-", "-+-+", "---+", "-+++", "--++", "-0--", "-00+"],
+                [
+                    "+000",
+                    "+000",
+                    "-+--",
+                    "----",
+                    "-++-",
+                    "--+-",
+                    "-+-+",
+                    "---+",
+                    "-+++",
+                    "--++",
+                    "-0--",
+                    "-00+",
+                ],
                 strict=True,
             )
         },

@@ -40,7 +40,7 @@ def alignments(pairs: Sequence[tuple[Numbers, Numbers]], inventory: Inventory) -
 
 def _edits(word: Numbers, output: Numbers, costs: list[list[float]]) -> Edits:
     if len(word) == len(output):
-        edits = {
+        edits: Edits = {
             2 * i + 1: (new,) for i, (old, new) in enumerate(zip(word, output, strict=True)) if old != new
         }
         if not any(cell + 2 in edits for cell in edits) and len(edits) == Levenshtein.distance(word, output):

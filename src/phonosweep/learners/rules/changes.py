@@ -132,7 +132,7 @@ class Changes:
         yield from self._feature_plans([_Edit(*edit) for edit in differences if edit[1]])
 
     def _maps(self, edits: list[tuple[int, int]]) -> Iterator[Plan]:
-        """Each target's commonest edit: of all vowels or all consonants, and of those that get the same value."""
+        """Each target's commonest edit: of all vowels or consonants, and of those that gain one value."""
         inventory = self._inventory
         groups: dict[object, dict[int, int]] = defaultdict(dict)
         for old, new in edits:
@@ -161,8 +161,8 @@ class Changes:
                 sets.append(tuple(sorted(varied[old])))
 
         small = [bundle for bundle in bundles if len(bundle) <= _MAX_SET_FEATURES]
-        for values in dict.fromkeys([*small, *((value,) for bundle in small for value in bundle)]):
-            yield Plan(Kind.SET, values=values, fills=self._filled(edits, tuple(dict(values))))
+        for bundle in dict.fromkeys([*small, *((value,) for whole in small for value in whole)]):
+            yield Plan(Kind.SET, values=bundle, fills=self._filled(edits, tuple(dict(bundle))))
         for features in dict.fromkeys(
             features for features in sets if len(features) <= _MAX_AGREEING_FEATURES
         ):

@@ -1,7 +1,7 @@
 """Natural classes, and what it costs to name one.
 
-A class is drawn by picking one of the kinds in `_KINDS`, and then, for a bundle, features that each
-narrow it. Its probability sums over all its descriptions, so a class that many bundles name is cheap.
+A class is drawn by picking one of `_KINDS`, or a bundle of features that each narrow it. Its probability
+sums over all its descriptions, so a class that many bundles name is cheap.
 """
 
 import math
@@ -18,12 +18,12 @@ from phonosweep.phonology.chart import BOUNDARIES, find_feature
 _KINDS = {
     "segment": 0.24,
     "major": 0.14,  # C or V
-    "bundle": (0.25, 0.12, 0.04),  # of one, two and three features
     "edge": 0.12,
     "boundary": 0.05,
     "or edge": 0.03,
     "but one": 0.01,
 }
+_BUNDLES = (0.25, 0.12, 0.04)  # of one, two and three features
 _COMMON_FEATURES = ("cons", "son", "cont", "voi", "nas", "hi", "back", "round")
 _COMMON_WEIGHT = 2.5  # of the features that rules mention most, in any language, beside the others
 _UNSPECIFIED_WEIGHT = 0.3  # of [0f], beside [+f] and [-f]
@@ -51,7 +51,7 @@ def _narrowness(members: int) -> float:
 
 
 class Classes:
-    """`sets`, `costs` and the columns of `matrix` list the same classes. The first `basic` are the simplest."""
+    """`sets`, `costs` and the columns of `matrix` list the same classes, the `basic` ones first."""
 
     def __init__(self, inventory: Inventory) -> None:
         self.inventory = inventory
@@ -98,7 +98,7 @@ class Classes:
                 self._names.setdefault(members, name)
             if members and (members in self._names or members in self.atoms.values()):
                 chances[members] += _KINDS["major"] / 2
-        self._level = self._narrowed({inventory.any: 1.0}, _KINDS["bundle"][0])
+        self._level = self._narrowed({inventory.any: 1.0}, _BUNDLES[0])
 
     def _add_compound(self) -> None:
         inventory = self.inventory
@@ -107,7 +107,7 @@ class Classes:
                 self._chances[members | inventory.edge_bit] += _KINDS["or edge"] * chance
         for number in range(inventory.count if inventory.count > 2 else 0):
             self._chances[inventory.any ^ 1 << number] += _KINDS["but one"] / inventory.count
-        for share in _KINDS["bundle"][1:]:
+        for share in _BUNDLES[1:]:
             likeliest = sorted(self._level.items(), key=lambda item: -item[1])[:_MAX_PARENTS]
             self._level = self._narrowed(dict(likeliest), share)
 
@@ -171,7 +171,7 @@ class Classes:
         return Description(tuple(self._names[members] for members in chosen), False, cost)
 
     def _find_bundles(self, members: int, free: int, without: tuple[int, ...]) -> list[Bundle] | None:
-        """Bundles that together name the set and leave some features unmentioned, or None if there are none."""
+        """Bundles that together name the set without some features, or None if that cannot be done."""
         atoms = [(spec, atom) for spec, atom in self.atoms.items() if spec[0] not in without]
         found: list[Bundle] = []
         left = members

@@ -64,7 +64,7 @@ class Contexts:
     def _extensions(
         self, found: Match, side: int, window: np.ndarray, own: tuple[int, ...]
     ) -> Iterator[tuple[Steps, np.ndarray, float]]:
-        """The likeliest slots beyond the context: the steps that lead to each, its symbols, and their cost."""
+        """The likeliest slots beyond the context: the steps to each, its symbols, and the steps' cost."""
         inventory, tape, prior = self._inventory, found.tapes[side], self.prior
         anything, vowel = Step(inventory.any), Step(prior.vowels, prior.vowels)
         for distance in range(_REACH):
@@ -201,7 +201,7 @@ class Contexts:
             costs += self._tier_costs.tolist()
             sources = np.vstack([*symbols, self._nearest(window, self._tier_keys)])
             benefits = problem.benefits[problem.kinds[found.sites], sources]
-            # A wrong result where a change is needed tells against a source. Other harm only needs conditions.
+            # A wrong result at a needy site tells against a source. Other harm only needs conditions.
             helped, harmed = (
                 benefits @ (weights * needy[kept]),
                 np.minimum(benefits, 0) @ (weights * ~needy[kept]),

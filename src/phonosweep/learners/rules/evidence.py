@@ -85,12 +85,12 @@ class Evidence:
 
 
 class Stage:
-    """A point in the order of rules, and what the whole grammar gets wrong: all that a new rule is judged by."""
+    """A point in the order of rules, and what the whole grammar gets wrong."""
 
     def __init__(
         self, evidence: Evidence, tape: Tape, errors: np.ndarray, weights: np.ndarray, caution: float
     ) -> None:
-        """An error counts by the weight of its cell's input symbol, and harm `caution` times as much as help."""
+        """An error counts by the weight of its cell's input symbol, and harm by `caution` too."""
         self.evidence, self.tape, self._errors, self._weights, self._caution = (
             evidence,
             tape,
@@ -121,7 +121,7 @@ class Stage:
         return self._hashes[self.evidence.word_of[self.tape.cells[sites]]].tobytes()
 
     def at_best(self, sites: np.ndarray, results: np.ndarray, inserts: bool) -> np.ndarray:
-        """Of each site's row of results, the one nearest to its output. It stays as it is if none is nearer."""
+        """Of each site's symbol and its row of results, the one nearest to its output."""
         options = np.column_stack((self.tape.holding(sites, inserts), results))
         errors = self.evidence.error(self.cells(sites, inserts)[:, None], options)
         return options[np.arange(len(sites)), errors.argmin(axis=1)]
@@ -143,7 +143,7 @@ class Stage:
         return self._weights[evidence.had[cells]] * benefits * (results != self.tape.holding(sites, inserts))
 
     def _kinds(self, inserts: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Sites that any result helps or harms alike: a site of each kind, each position's kind, and their counts."""
+        """Sites that fare alike under any result: one of each kind, each position's kind, and the counts."""
         evidence, sites = self.evidence, self.tape.sites(inserts)
         cells, size = self.cells(sites, inserts), len(evidence.strings.spelled)
         holding = self.tape.cells[sites - 1] == cells if inserts else self.tape.symbols[sites]

@@ -19,6 +19,7 @@ _ASSUMED_NOISE = 0.05  # exceptions a word, until the rules show how many there 
 _MAX_PASSES = 2
 _PRICE_TOLERANCE = 2.5
 _MAX_JUDGED = 800  # no further change is tried for one new rule once so many rules have been judged
+_RELEARNING_BUDGET = 1_500  # judged rules, for each rule of the grammar
 _CAUTION = 8.0
 _TIE = 1e-6
 
@@ -38,7 +39,11 @@ class Analysis(NamedTuple):
     """Of the rules alone."""
 
     def bits(self, prices: np.ndarray) -> float:
-        return self.cost + float(prices @ self.wrong) - forgiven(prices @ self.helped, prices @ self.harmed)
+        price = prices.max()
+        wrong, helped, harmed = (
+            prices @ amounts / price for amounts in (self.wrong, self.helped, self.harmed)
+        )
+        return float(self.cost + price * (wrong - forgiven(helped, harmed, price)))
 
 
 class _Scope(NamedTuple):
@@ -70,7 +75,7 @@ class Induction:
             contexts,
             contexts.prior,
         )
-        self._max_rules = max_rules
+        self._max_rules, self._judged = max_rules, 0
         self.prices = np.zeros(1)
         """Of an exception, at each input symbol."""
         self._grown: dict[tuple[Rules, _Scope], Rules] = {}
@@ -139,6 +144,8 @@ class Induction:
         """A rule that was learned before those it interacts with is often simpler once they are known."""
         tried: set[tuple[Rules, _Scope]] = set()
         while attempt := next((item for item in self._attempts(analysis, start) if item not in tried), None):
+            if self._judged > _RELEARNING_BUDGET * (1 + len(analysis.rules)):
+                break
             tried.add(attempt)
             rest, scope = attempt
             other = self._with(analysis, rest)
@@ -148,7 +155,7 @@ class Induction:
         return analysis
 
     def _attempts(self, analysis: Analysis, start: Rules) -> Iterator[tuple[Rules, _Scope]]:
-        """The grammar without all the rules of one change, which may have lumped contexts, or without one rule.
+        """The grammar without one rule, or without all those of a change, which may lump contexts.
 
         The rules at the `start` were relearned on a sample, and stand unless they make errors.
         """
@@ -166,10 +173,10 @@ class Induction:
                 yield rules[:index] + rules[index + 1 :], _ANY
 
     def _with_best_rule(self, analysis: Analysis, scope: _Scope) -> Analysis:
-        best, rules, found, judged = analysis, analysis.rules, None, 0
+        best, rules, found, limit = analysis, analysis.rules, None, self._judged + _MAX_JUDGED
         for bound, position, problem, key in self._openings(analysis, scope):
             floor = analysis.bits(self.prices) - best.bits(self.prices)
-            if bound <= floor or judged > _MAX_JUDGED:
+            if bound <= floor or self._judged > limit:
                 break
             if candidate := best_rule(problem, self._contexts, floor):
                 other = self._with(analysis, (*rules[:position], candidate.rule, *rules[position:]))
@@ -177,7 +184,7 @@ class Induction:
                     best, found = other, candidate.rule
             elif not floor:
                 self._fruitless.add(key)
-            judged += len(problem.judged)
+            self._judged += len(problem.judged)
             problem.judged.clear()
         if found and best.wrong.any():
             for position in reversed(range(len(rules) + 1)):
@@ -197,7 +204,7 @@ class Induction:
                     continue
                 problem = Problem(stage, change, self._prior, price, analysis.rules)
                 if (bound := price * problem.needed - self._prior.least(change, analysis.rules)) > 0:
-                    # After the first point, a search is repeated only if the words that need it look different.
+                    # After the first point, a search is repeated only if its needy words differ.
                     key = change, stage.words_at(problem.needy), position == 0, caution
                     if key not in self._fruitless:
                         openings.setdefault(key, _Opening(bound, position, problem, key))

@@ -36,11 +36,11 @@ class RuleLearner:
         self._grammar = compile_grammar([], ())
 
     def fit(self, pairs: Sequence[Pair], chart: Chart | None, seed: int) -> None:
-        """Nothing is drawn at random, and the order of the pairs only breaks ties between an input's outputs."""
+        """Nothing is random, and the order of the pairs only breaks ties between an input's outputs."""
         alphabet = {segment for pair in pairs for word in pair for segment in word}
         if len(alphabet) > MAX_SEGMENTS:
             raise InputError(
-                f"the pairs hold {len(alphabet):,} different segments; the rule learner's limit is {MAX_SEGMENTS}"
+                f"the pairs hold {len(alphabet):,} segments; the rule learner's limit is {MAX_SEGMENTS}"
             )
         self._lines = self._rules(_shuffled(pairs), Inventory(alphabet, chart))
         rules = parse_rules("\n".join(self._lines), _SOURCE)
@@ -83,7 +83,7 @@ class RuleLearner:
         return list(map(Printer(prior, strings).rule, analysis.rules))
 
     def _exceptions(self, pairs: Sequence[Pair]) -> Iterator[str]:
-        """An input with several outputs gets the rules' output if that is one of them, and else its commonest."""
+        """An input with several outputs keeps the rules' if that is one, and else gets its commonest."""
         spellings = {
             segment: self._grammar.resolver.key(segment) for word, _ in pairs for segment in set(word)
         }

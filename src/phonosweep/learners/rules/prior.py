@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from phonosweep.learners.rules.changes import Change, Kind
-from phonosweep.learners.rules.classes import Classes
+from phonosweep.learners.rules.classes import Bundle, Classes
 from phonosweep.learners.rules.rule import Rule, Step, Steps
 
 STEP_BITS = 1.0
@@ -27,17 +27,17 @@ _AGREEMENT_AT_ONCE_BITS = 0.5  # agreement spreads unless the data shows that it
 
 _CLEAN_DATA_BITS = 10.0
 _FEW_EXCEPTIONS = 4
-_EXAMPLES_AN_EXCEPTION = 12
 _OUTCOME_BITS = 1.5
+_LISTING_WEIGHT = 1.3
 
 
 def exception_bits(sites: np.ndarray, changing: np.ndarray, wrong: np.ndarray) -> np.ndarray:
-    """What one more exception costs at each input symbol, given its sites, those that change and those left wrong.
+    """The price of an exception at each input symbol, given how many it has, that change, and left wrong.
 
     An exception must say where it is and what it writes. Both are cheap at a symbol that often changes. In
     data that has hardly any exceptions, each is also a surprise, so that one example can support a rule.
     """
-    # What is left at a symbol that the rules mostly get right is likelier noise than a process still to be found.
+    # Errors at a symbol that the rules mostly get right are likelier noise than a process still to find.
     noise = wrong.sum() + wrong[changing > 4 * wrong].sum()
     surprise = _CLEAN_DATA_BITS / (1 + (noise / _FEW_EXCEPTIONS) ** 2)
     segment = math.log2(len(sites))
@@ -46,9 +46,15 @@ def exception_bits(sites: np.ndarray, changing: np.ndarray, wrong: np.ndarray) -
     return np.minimum(anywhere, at_symbol) + surprise
 
 
-def forgiven(helped: float, harmed: float) -> float:
-    """The part of some rules' harm that does not count: a rule with many examples may well have an exception."""
-    return min(harmed, helped / _EXAMPLES_AN_EXCEPTION) / 2
+def forgiven(helped: float, harmed: float, price: float) -> float:
+    """The part of some rules' harm that does not count, as exceptions are cheap to list among a rule's sites.
+
+    The more examples, the more exceptions are credible: one beside 10, and at most one for every two.
+    """
+    if (credible := min(harmed, helped / 2, helped * helped / 100)) <= 0:
+        return 0.0
+    listing = credible * math.log2(1 + helped / credible) + helped * math.log2(1 + credible / helped)
+    return max(0.0, credible - _LISTING_WEIGHT * listing / price)
 
 
 class Prior:
@@ -163,8 +169,8 @@ class Prior:
                 costs[index[members]] = bits
         return costs
 
-    def source_bundles(self, rule: Rule) -> list | None:
-        """The source of agreement in bundles that can take its variables, or None where it cannot be written so."""
+    def source_bundles(self, rule: Rule) -> list[Bundle] | None:
+        """The source in bundles that can take its variables, or None where it cannot be written so."""
         assert rule.context.source
         side, index = rule.context.source
         step, features = rule.context.sides[side][index], rule.change.plan.features

@@ -54,7 +54,7 @@ class Problem:
     def sites(self) -> np.ndarray:
         """Those where the change can make a difference."""
         sites = self.stage.tape.sites(self.inserts)
-        return sites[self.benefits.any(axis=1)[self.kinds[sites]]]
+        return sites[np.count_nonzero(self.benefits, axis=1)[self.kinds[sites]] > 0]
 
     @cached_property
     def needy(self) -> np.ndarray:
@@ -99,6 +99,6 @@ class Problem:
             benefits = self.benefits[self.kinds[found.sites], found.sources(rule.context)]
             helped, harmed = float(np.maximum(benefits, 0).sum()), -float(np.minimum(benefits, 0).sum())
             cost = self.prior.rule(rule, self.others)
-            gain = self.price * (helped - harmed + forgiven(helped, harmed)) - cost
+            gain = self.price * (helped - harmed + forgiven(helped, harmed, self.price)) - cost
             self.judged[rule] = Candidate(rule, gain, cost, helped, harmed, found, benefits)
         return self.judged[rule]

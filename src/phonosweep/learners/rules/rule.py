@@ -60,7 +60,7 @@ class Rule(NamedTuple):
 
 
 class Match(NamedTuple):
-    """The sites where a context holds, and for each side the tape that it read and the positions it reached."""
+    """The sites where a context holds and, for each side, the tape read and the positions reached."""
 
     sites: np.ndarray
     tapes: list[Tape]
@@ -98,7 +98,7 @@ def match(rule: Rule, tape: Tape, sites: np.ndarray, output: Rewritten | None) -
 
 
 def apply(rule: Rule, tape: Tape) -> Tape:
-    """An iterating rule is applied afresh until its output stands: each pass settles at least one more site."""
+    """An iterating rule is applied afresh until its output stands. Each pass settles more sites."""
     inserts = rule.change.plan.inserts
     sites, output = tape.sites(inserts), None
     before = np.empty((2, 0), int)

@@ -39,7 +39,7 @@ def best_rule(problem: Problem, contexts: Contexts, floor: float) -> Candidate |
         return helped * (np.log2((helped + 1e-9) / (helped + harmed + 1e-9)) - rate) - cost / 2
 
     level = [max(map(problem.judge, _spreading(rule)), key=_gain) for rule in roots]
-    promising = partial(promise, price)
+    promising: Score = partial(promise, price)
     best = max(level, key=_gain)
     expanded: set[Rule] = set()
     for depth in range(_MAX_CONDITIONS):
@@ -86,7 +86,7 @@ def _spreading(rule: Rule) -> Iterator[Rule]:
 
 
 def _iterating(problem: Problem, candidate: Candidate) -> Iterator[Rule]:
-    """The rule iterating, where it may feed itself at sites that it misses or bleed itself at those it harms."""
+    """The rule iterating, where it may feed itself at sites it misses or bleed itself at those it harms."""
     rule, context = candidate.rule, candidate.rule.context
     if context.iterates is None:
         feeds = problem.chains and candidate.helped < problem.needed - _TIE
