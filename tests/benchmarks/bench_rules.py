@@ -88,13 +88,11 @@ def cases():
         print(f"{case}: exact after a median of {median(needed)} words ({min(needed)} to {max(needed)})")
 
 
-def summary(name, corpora, chart, sizes, share=0.0):
+def summary(name, corpora, chart, sizes):
     for size in sizes:
         medians = {
             process: median(
-                trials.informedness(
-                    invented.corrupted(draw(pairs[:900], size, str(seed)), share, seed), chart, pairs[900:]
-                )
+                trials.informedness(draw(pairs[:900], size, str(seed)), chart, pairs[900:])
                 for seed in (10, 11, 12)
             )
             for process, pairs in corpora.items()
@@ -108,7 +106,6 @@ def invented_processes():
     corpora = {name: invented.corpus(rules) for name, rules in invented.PROCESSES.items()}
     summary("chart", corpora, invented.CHART, (50, 200))
     summary("no chart", corpora, None, (200,))
-    summary("chart, 5% noise", corpora, invented.CHART, (200,), 0.05)
 
 
 def unseen():

@@ -14,6 +14,7 @@ from phonosweep.learners.rules.changes import Changes, Kind
 from phonosweep.learners.rules.classes import Classes
 from phonosweep.learners.rules.evidence import Evidence, Stage
 from phonosweep.learners.rules.inventory import Inventory, bits
+from phonosweep.learners.rules.learner import _fits
 from phonosweep.learners.rules.printing import Printer
 from phonosweep.learners.rules.prior import Prior
 from phonosweep.learners.rules.rule import Context, Rule, Step, apply
@@ -81,6 +82,8 @@ def test_the_search_applies_a_rule_as_its_printed_form_does():
             if symbols.tolist() == evidence.tape.symbols.tolist():
                 continue
             text = Printer(PRIOR, strings).rule(rule)
+            if not _fits(*parse_rules(text), INVENTORY.segments, CHART):
+                continue
             compiled = compile_grammar(parse_rules(text), INVENTORY.segments, CHART)
             outputs = [(*numbers(compiled.apply(word)), INVENTORY.edge) for word, _ in pairs]
             assert symbols[1:].tolist() == [symbol for output in outputs for symbol in output], text

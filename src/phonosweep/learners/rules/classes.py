@@ -130,7 +130,7 @@ class Classes:
             for spec, part, weight in splits:
                 children[part] += chance * weight / total
                 if part not in self._bundles:
-                    self._bundles[part] = (*self._bundles[parent], spec)
+                    self._bundles[part] = tuple(sorted((*self._bundles[parent], spec)))
         for members, chance in children.items():
             self._chances[members] += share * chance
             self._names.setdefault(members, self._bundles[members])
@@ -191,6 +191,6 @@ class Classes:
                 )
                 bundle.append(spec)
                 covered &= atom
-            found.append(tuple(bundle))
+            found.append(tuple(sorted(bundle)))
             left &= ~covered
         return found

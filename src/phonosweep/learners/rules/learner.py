@@ -20,7 +20,7 @@ from phonosweep.learners.rules.settings import RulesSettings
 from phonosweep.learners.rules.tape import Strings
 from phonosweep.phonology.chart import Chart
 from phonosweep.phonology.grammar import compile_grammar
-from phonosweep.phonology.notation import exception_line, parse_rules
+from phonosweep.phonology.notation import Rule, exception_line, parse_rules
 from phonosweep.words import Pair, Word
 
 MAX_SEGMENTS = 400
@@ -42,8 +42,9 @@ class RuleLearner:
             raise InputError(
                 f"the pairs hold {len(alphabet):,} segments; the rule learner's limit is {MAX_SEGMENTS}"
             )
-        self._lines = self._rules(_shuffled(pairs), Inventory(alphabet, chart))
-        rules = parse_rules("\n".join(self._lines), _SOURCE)
+        found = self._rules(_shuffled(pairs), Inventory(alphabet, chart))
+        rules = [rule for rule in parse_rules("\n".join(found), _SOURCE) if _fits(rule, alphabet, chart)]
+        self._lines = [rule.text for rule in rules]
         self._grammar = compile_grammar(rules, alphabet, chart)
         if exceptions := list(self._exceptions(pairs)):
             self._lines += exceptions
@@ -93,6 +94,17 @@ class RuleLearner:
         for attested in outputs.values():
             if all(self._grammar.apply(word) != output for word, output in attested):
                 yield exception_line(*Counter(attested).most_common(1)[0][0])
+
+
+def _fits(rule: Rule, alphabet: set[str], chart: Chart | None) -> bool:
+    """Whether a rule is within the compiler's limits. The words of one that is not become exceptions."""
+    try:
+        compile_grammar([rule], alphabet, chart)
+    except InputError as fault:
+        if "the limit is" not in fault.message:
+            raise
+        return False
+    return True
 
 
 def _shuffled(pairs: Sequence[Pair]) -> list[Pair]:
