@@ -44,7 +44,7 @@ def fill_store():
         artefact.finish({"sha256": "0"})
     with mock.patch("os.fsync"):
         for cell in sweep.all_cells():
-            sweep.store.write(cell, sweep.key(cell), {"seconds": 1, "errors": []})
+            sweep.store.write(cell, sweep.key(cell), {"seconds": 1, "device": "cpu", "errors": []})
     run = NewRun([], {}, (), False)
     run.start()
     for job in run.jobs.values():

@@ -99,12 +99,9 @@ def interrupt(fault, study, process, workers):
     until(lambda: not any(worker.is_running() and worker.status() != "zombie" for worker in workers))
 
 
-FAULTS = ["scancel", "time limit", "requeue", "killed worker", "killed controller"]
-
-
 def is_waiting(study):
-    """Whether the second run has found the first run's job still at work."""
-    return any("Waiting for" in log.read_text() for log in study.results.glob("runs/2/**/*.log"))
+    """Whether a job has found an earlier run's job still at work."""
+    return any("Waiting for" in log.read_text() for log in study.results.glob("runs/**/*.log"))
 
 
 def test_pretraining_goes_on_from_its_checkpoint_after_each_fault(tmp_path, monkeypatch):
@@ -117,22 +114,40 @@ def test_pretraining_goes_on_from_its_checkpoint_after_each_fault(tmp_path, monk
 
     monkeypatch.chdir(study.folder)
     log = model_of(study) / "losses.tsv"
-    with controller(study, *SUBMIT, "curves", "--retries", "4") as first:
-        for fault in FAULTS:
-            saved = len(losses(study))
-            written = log.exists() and log.stat().st_mtime_ns
-            until(lambda written=written: log.exists() and log.stat().st_mtime_ns != written)
-            workers = sharers(study)
-            for worker in workers:  # or they would finish before SLURM acts
-                worker.suspend()
-            assert len(workers) == 2 and saved <= len(losses(study)) < steps
-            interrupt(fault, study, first, workers)
+    # A requeued job starts again by itself, so the next fault falls in the same run.
+    for faults in (["scancel"], ["time limit"], ["requeue", "killed worker"], ["killed controller"]):
+        with controller(study, *ONE_ATTEMPT) as process:
+            for fault in faults:
+                saved, written = len(losses(study)), log.exists() and log.stat().st_mtime_ns
+                until(lambda written=written: log.exists() and log.stat().st_mtime_ns != written)
+                workers = sharers(study)
+                for worker in workers:  # or they would finish before SLURM acts
+                    worker.suspend()
+                assert len(workers) == 2 and saved <= len(losses(study)) < steps
+                interrupt(fault, study, process, workers)
     with controller(study, *ONE_ATTEMPT) as second:
         until(lambda: is_waiting(study))
         for worker in workers:
             worker.resume()
     assert second.returncode == 0
     assert (losses(study), scores(study)) == expected
+
+
+def test_editing_the_study_cannot_reach_a_queued_job(study):
+    with controller(study, *ONE_ATTEMPT, "--set-resources", "learn:slurm_extra='--hold'") as process:
+        [(job, *_)] = until(lambda: jobs(study, "pending"))
+        queued = study.sweep()
+        study.settings["learners"]["witness"]["note"] = "edited"
+        study.settings["tasks"]["flap"]["test_size"] = 3
+        study.save()
+        slurm("scontrol", "release", job)
+    assert process.returncode == 0
+    cells = study.cells().values()
+    assert {cell["key"] for cell in cells} == set(map(queued.key, queued.all_cells()))
+    assert {(cell["test_words"], str(cell["settings"]["learner"]["settings"])) for cell in cells} == {
+        (16, "{}")
+    }
+    assert "To do: cells 6 " in study.run("snakemake", "-n")
 
 
 def test_a_study_on_two_processes_equals_a_local_one_and_one_cell_can_be_rerun(tmp_path, monkeypatch):
@@ -175,7 +190,7 @@ def test_a_job_that_asked_for_a_gpu_and_has_none_fails(tmp_path, monkeypatch):
     assert "this job needs GPU 0" in (study.results / "logs/flap/sip-isl/n=2/seed=0.log").read_text()
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", ["scancel", "time limit", "requeue", "killed worker", "killed controller"])
 def test_no_finished_cell_is_lost_or_computed_again(study, fault):
     gate, waiting = study.folder / "wait-2", study.folder / "waiting"
     gate.touch()
@@ -209,20 +224,3 @@ def test_a_failed_write_and_a_truncated_cell_cost_those_cells_alone(study):
     study.run(*ONE_ATTEMPT)
     assert study.fits() == [(2, 1), (4, 0)]
     assert (study.results / "scores.tsv").read_text().count("\t0\t0\t1\t0.5\n") == 6
-
-
-def test_editing_the_study_cannot_reach_a_queued_job(study):
-    with controller(study, *ONE_ATTEMPT, "--set-resources", "learn:slurm_extra='--hold'") as process:
-        [(job, *_)] = until(lambda: jobs(study, "pending"))
-        queued = study.sweep()
-        study.settings["learners"]["witness"]["note"] = "edited"
-        study.settings["tasks"]["flap"]["test_size"] = 3
-        study.save()
-        slurm("scontrol", "release", job)
-    assert process.returncode == 0
-    cells = study.cells().values()
-    assert {cell["key"] for cell in cells} == set(map(queued.key, queued.all_cells()))
-    assert {(cell["test_words"], str(cell["settings"]["learner"]["settings"])) for cell in cells} == {
-        (16, "{}")
-    }
-    assert "To do: cells 6 " in study.run("snakemake", "-n")

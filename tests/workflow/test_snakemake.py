@@ -52,6 +52,14 @@ def test_a_failure_leaves_partial_tables_and_a_command_that_mends_it(tmp_path):
     assert study.fits() == [(2, 1)]
 
 
+def test_a_process_with_no_cell_does_not_hold_up_the_other(study):
+    study.settings |= {"learners": {"t5": TINY_TRANSFORMER}, "seeds": 1, "device": "cpu"}
+    study.save()
+    study.work()
+    study.run("snakemake", "-c1", "-f", study.cell("t5"), "--set-resources", "fine_tune_cell:gpu=2")
+    assert sorted(cell["world_size"] for cell in study.cells().values()) == [1, 2]
+
+
 def test_a_bad_study_stops_before_anything_runs(study):
     study.settings["seed"] = 3
     study.save()

@@ -39,8 +39,8 @@ class Plan:
         """The jobs that `curves` or `searches` waits for."""
         return self._learning if results == "curves" else self._searches
 
-    def cost(self, cell: Cell) -> Cost:
-        return size_cost(self.sweep, self._outlines[cell.task], *cell[:3], self._gpu)
+    def cost(self, cell: Cell, gpu: bool) -> Cost:
+        return size_cost(self.sweep, self._outlines[cell.task], *cell[:3], gpu)
 
     def _add(self, job: Job) -> Need:
         self.jobs.setdefault((job.rule, job.name), job)
@@ -96,7 +96,7 @@ class Plan:
 
     def _cell_jobs(self) -> Iterator[Job]:
         for cell in self.todo:
-            job = self._learning_job(str(cell), [cell], self.cost(cell))
+            job = self._learning_job(str(cell), [cell], self.cost(cell, self._gpu))
             yield job._replace(rule=f"{job.rule}_cell")
 
     def _packed_jobs(self) -> Iterator[Job]:
@@ -113,7 +113,7 @@ class Plan:
         total = Cost(0, 0, 0)
         for _, group in itertools.groupby(curve, lambda cell: cell.size):
             cells = list(group)
-            each = self.cost(cells[0])
+            each = self.cost(cells[0], self._gpu)
             if pack and total.seconds + each.seconds * len(cells) > JOB_SECONDS:
                 yield pack, total
                 pack, total = [], Cost(0, 0, 0)

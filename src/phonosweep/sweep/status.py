@@ -56,35 +56,46 @@ def status_text(sweep: Sweep, configfile: Path | None) -> str:
 
 def _cost(plan: Plan, todo: set[Cell]) -> str:
     sweep, rates = plan.sweep, _measured_rates(plan, todo)
-    gpu = sweep.study.device != "cpu"
-    seconds: dict[bool, float] = {False: 0, True: 0}  # by whether it is training
+    training = {True: 0.0, False: 0.0}  # seconds on GPUs, and on CPUs in their place
+    other = sum(job.seconds for job in plan.jobs.values() if job.rule in ("make_machines", "search"))
     megabytes = 0.0
     for _, group in itertools.groupby(plan.todo, lambda cell: cell[:3]):
-        cells = list(group)
-        cost, learner = plan.cost(cells[0]), cells[0].learner
-        seconds[learner in sweep.chains] += len(cells) * cost.seconds * rates.get(learner, 1)
-        megabytes += len(cells) * cost.disk_mb
+        first, count = next(group), 1 + sum(1 for _ in group)
+        megabytes += count * plan.cost(first, gpu=False).disk_mb
+        seconds = {
+            gpu: count * plan.cost(first, gpu).seconds * rates.get((first.learner, gpu), 1)
+            for gpu in training
+        }
+        if first.learner in sweep.chains:
+            training = {gpu: training[gpu] + seconds[gpu] for gpu in training}
+        else:
+            other += seconds[False]
     for job in plan.jobs.values():
         if job.rule == "pretrain" and (spec := sweep.chains[job.subject].specs.pretraining):
-            seconds[True] += job.seconds
-            megabytes += pretraining_cost(spec, gpu).disk_mb
+            training = {gpu: training[gpu] + pretraining_cost(spec, gpu).seconds for gpu in training}
+            megabytes += pretraining_cost(spec, gpu=False).disk_mb
         elif job.rule == "fine_tune":
-            seconds[True] += START_SECONDS
-        elif job.rule in ("make_machines", "search"):
-            seconds[False] += job.seconds
-    hours = f"{seconds[True] / 3600:,.2f} GPU-hours, " if gpu and seconds[True] else ""
-    hours += f"{(seconds[False] + (0 if gpu else seconds[True])) / 3600:,.2f} CPU-hours"
-    basis = (
-        f"from measured times for {', '.join(rates)}" if rates else "estimated; nothing has been timed yet"
+            training = {gpu: training[gpu] + START_SECONDS for gpu in training}
+
+    hours = f"{(other + training[False]) / 3600:,.2f} CPU-hours"
+    if training[True] and sweep.study.device == "auto":
+        hours = f"{training[True] / 3600:,.2f} GPU-hours and {other / 3600:,.2f} CPU-hours, or {hours} with no GPU"
+    timed = ", ".join(f"{learner} on a {'GPU' if gpu else 'CPU'}" for learner, gpu in rates)
+    return f"Left: {len(plan.jobs):,} jobs and {megabytes:,.0f} MB of disk.\nTime: {hours}.\n" + (
+        f"That is from measured times for {timed}, and estimates for the rest."
+        if rates
+        else "These are estimates: no cell has been timed."
     )
-    return f"Left: {len(plan.jobs):,} jobs, {hours} and {megabytes:,.0f} MB of disk ({basis})."
 
 
-def _measured_rates(plan: Plan, todo: set[Cell]) -> dict[str, float]:
-    """For each learner, measured over estimated time, from one finished seed of each task and size."""
+def _measured_rates(plan: Plan, todo: set[Cell]) -> dict[tuple[str, bool], float]:
+    """Measured over estimated time, by learner and use of a GPU, from one seed of each task and size."""
     sweep = plan.sweep
-    timed: dict[str, list[tuple[float, float]]] = {}
+    timed: dict[tuple[str, bool], list[tuple[float, float]]] = {}
     for cell in {cell[:3]: cell for cell in sweep.all_cells() if cell not in todo}.values():
         if record := sweep.store.read(cell, sweep.key(cell)):
-            timed.setdefault(cell.learner, []).append((record["seconds"], plan.cost(cell).seconds))
-    return {name: sum(a for a, _ in times) / sum(b for _, b in times) for name, times in timed.items()}
+            gpu = record["device"] == "cuda"
+            timed.setdefault((cell.learner, gpu), []).append(
+                (record["seconds"], plan.cost(cell, gpu).seconds)
+            )
+    return {how: sum(a for a, _ in times) / sum(b for _, b in times) for how, times in timed.items()}
