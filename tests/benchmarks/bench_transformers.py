@@ -124,9 +124,9 @@ def byt5(model, scratch):
 
 def precision(model, scratch):
     for name in ("fp32", "bf16"):
-        scores = [each for each in our_cells(tuner_of(model, name), cells(4)) if each is not None]
+        scores = [each for each in our_cells(tuner_of(model, name), cells(2)) if each is not None]
         low, high = bootstrap([scores], np.median, method="percentile", rng=0).confidence_interval
-        print(f"compact, size 4, {name}: median informedness {np.median(scores):.2f} [{low:.2f}, {high:.2f}]")
+        print(f"compact, size 2, {name}: median informedness {np.median(scores):.2f} [{low:.2f}, {high:.2f}]")
 
 
 if __name__ == "__main__":

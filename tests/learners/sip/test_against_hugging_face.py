@@ -5,15 +5,17 @@ import torch
 from benchmarks.hugging_face_baseline import Baseline
 from safetensors.torch import load_file, save_file
 from transformer_models import BYT5_SMALL, TINY, invented_split
-from transformers import ByT5Tokenizer, T5Config, T5ForConditionalGeneration
+from transformers import AutoTokenizer, ByT5Tokenizer, T5Config, T5ForConditionalGeneration
 
 from phonosweep.errors import InputError
 from phonosweep.learners.sip.architecture import Architecture
 from phonosweep.learners.sip.checkpoints import load_checkpoint
 from phonosweep.learners.sip.codecs import ByteCodec
 from phonosweep.learners.sip.decoding import decode
+from phonosweep.learners.sip.fetching import fetch_weights
 from phonosweep.learners.sip.layout import batch_of, padded
 from phonosweep.learners.sip.model import T5
+from phonosweep.learners.sip.settings import WeightsSpec
 
 
 @pytest.mark.parametrize(("model", "kind"), [("compact", "sip-isl"), ("byt5", "sip-isl"), ("byt5", "t5")])
@@ -106,3 +108,16 @@ def test_bytes_equal_the_byt5_tokenizer_on_ipa():
     words = [("t͡ʃ", "a", "ŋ"), ("ʔ", "ã", "ː", ".", "ɬ"), ("ɪ", "s", "t", "."), ("æ", "A", "β"), ()]
     codec, tokenizer = ByteCodec(words), ByT5Tokenizer()
     assert [codec.encode(word, word) for word in words] == tokenizer(["".join(w) for w in words]).input_ids
+
+
+@pytest.mark.network
+def test_t5_small_keeps_its_characters_and_their_logits(tmp_path):
+    name = "google-t5/t5-small"
+    assert len(fetch_weights(WeightsSpec(name=name), tmp_path)["revision"]) == 40
+    architecture, weights, _ = load_checkpoint(tmp_path)
+    ours = [architecture.pieces.index(character) for character in "nada"] + [1]
+    theirs = torch.tensor([[*AutoTokenizer.from_pretrained(name).convert_tokens_to_ids(list("nada")), 1]])
+    expected = T5ForConditionalGeneration.from_pretrained(name)(theirs, labels=theirs).logits[0][:, theirs[0]]
+    model, batch = T5(architecture, weights), batch_of(padded([ours])[None], padded([ours])[None])
+    logits, _ = model.teacher_force(model.encode(batch.source, None), batch.target)
+    torch.testing.assert_close(logits[0, :5][:, ours], expected, rtol=1e-4, atol=1e-3)

@@ -39,7 +39,7 @@ def _seconds(size: Size | None, gpu: bool, steps: int, words: float, source: int
     operations = 6 * words * (source * encoder + target * decoder)
     if gpu:  # arithmetic, not measurement: a fifth of an H100's bf16 peak, and a floor for each step
         return operations / 200e12 + steps * (1e-3 if size else 8e-3)
-    return operations / (35e9 if size else 60e9) + steps * (1e-3 if size else 3)
+    return operations / (26e9 if size else 60e9) + steps * (1e-3 if size else 3)
 
 
 def _memory_mb(size: Size | None, gpu: bool) -> int:
@@ -50,9 +50,9 @@ def pretraining_cost(spec: PretrainingSpec, gpu: bool) -> Cost:
     recipe, size = spec.recipe, spec.size
     source, target = (20, 12) if size else (55, 20)
     seconds = _seconds(size, gpu, recipe.steps, recipe.steps * recipe.batch_size, source, target)
-    launches = recipe.steps * (0.01 if size else 0.04) if gpu else 0
+    overhead = recipe.steps * (0.01 if size else 0.04)  # these steps are not replayed, and Muon takes time
     # The model, and two checkpoints of weights and moments while one replaces the other.
-    return Cost(seconds + launches, _memory_mb(size, gpu), 7 * 4 * sum(_parameters(size)) / 1e6)
+    return Cost(seconds + overhead, _memory_mb(size, gpu), 7 * 4 * sum(_parameters(size)) / 1e6)
 
 
 def cell_cost(kind: Kind, settings: TransformerSettings, train: int, test: int, gpu: bool) -> Cost:

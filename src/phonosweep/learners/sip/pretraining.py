@@ -63,6 +63,7 @@ def pretrain(
     run = Run(spec, machines_folder / MACHINES, weights_folder, process)
     run.train(folder)
     if group:
+        group.wait_for_everyone()  # or the first could delete a finished state that another has yet to read
         group.destroy_process_group()
     if process.index:
         return None
@@ -119,9 +120,7 @@ class Run:
     def train(self, folder: Path) -> None:
         self._restore(folder / STATE)
         steps, first = self.recipe.steps, self.process.index == 0
-        progress = tqdm(
-            None, "pretraining", steps, initial=len(self.losses), mininterval=5, disable=not first
-        )
+        progress = tqdm(None, "pretraining", steps, initial=len(self.losses), disable=not first)
         interval = max(1, steps // SAVES)
         with progress, _noting_termination() as terminated:
             while (done := len(self.losses)) < steps:
