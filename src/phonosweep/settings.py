@@ -44,6 +44,8 @@ def _explained(fault: Mapping[str, Any]) -> str:
     message = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "extra_forbidden":
         message = "unknown key"
+    elif fault["type"] == "model_type":
+        message = f"expected keys with values, but found {reprlib.repr(fault['input'] or 'nothing')}"
     elif fault["type"] == "string_type" and not isinstance(fault["input"], dict | list):
         message = f"{fault['input']} is not text; put it in quotes"
     elif fault["type"] not in ("value_error", "missing"):

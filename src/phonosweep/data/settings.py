@@ -35,7 +35,7 @@ def _source(given: Any, info: ValidationInfo) -> Path | str:
 
 Source = Annotated[Path | str, PlainValidator(_source)]
 """A file, or the name of a built-in source."""
-Seeds = Annotated[int, Field(ge=1, le=MAX_SEEDS, strict=True)]
+Seeds = Annotated[int, Field(ge=1, le=MAX_SEEDS)]
 
 
 class TaskData(Settings):
@@ -71,7 +71,7 @@ class TaskData(Settings):
 
 
 class TaskSettings(TaskData):
-    sizes: Annotated[tuple[Annotated[int, Field(ge=1, strict=True)], ...], Field(min_length=1)]
+    sizes: Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
     seeds: Seeds | None = None
     learners: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
     """Left out, all of the study's."""

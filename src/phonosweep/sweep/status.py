@@ -1,6 +1,5 @@
 """How far a sweep has come, and what the rest will cost."""
 
-import itertools
 import shlex
 from collections import Counter
 from pathlib import Path
@@ -59,8 +58,7 @@ def _cost(plan: Plan, todo: set[Cell]) -> str:
     training = {True: 0.0, False: 0.0}  # seconds on GPUs, and on CPUs in their place
     other = sum(job.seconds for job in plan.jobs.values() if job.rule in ("make_machines", "search"))
     megabytes = 0.0
-    for _, group in itertools.groupby(plan.todo, lambda cell: cell[:3]):
-        first, count = next(group), 1 + sum(1 for _ in group)
+    for first, count in Counter(cell._replace(seed=0) for cell in plan.todo).items():
         megabytes += count * plan.cost(first, gpu=False).disk_mb
         seconds = {
             gpu: count * plan.cost(first, gpu).seconds * rates.get((first.learner, gpu), 1)
@@ -79,7 +77,8 @@ def _cost(plan: Plan, todo: set[Cell]) -> str:
 
     hours = f"{(other + training[False]) / 3600:,.2f} CPU-hours"
     if training[True] and sweep.study.device == "auto":
-        hours = f"{training[True] / 3600:,.2f} GPU-hours and {other / 3600:,.2f} CPU-hours, or {hours} with no GPU"
+        with_gpus = f"{training[True] / 3600:,.2f} GPU-hours and {other / 3600:,.2f} CPU-hours"
+        hours = f"{with_gpus}, or {hours} with no GPU"
     timed = ", ".join(f"{learner} on a {'GPU' if gpu else 'CPU'}" for learner, gpu in rates)
     return f"Left: {len(plan.jobs):,} jobs and {megabytes:,.0f} MB of disk.\nTime: {hours}.\n" + (
         f"That is from measured times for {timed}, and estimates for the rest."
