@@ -15,11 +15,12 @@ tasks:
     sizes: [2, 10, 20]
 
 learners:
-  t5: &briefly-pretrained
-    pretraining: {steps: 1000, machines: {train: 4000, test: 100}}
-  sip-fst: *briefly-pretrained
-  sip-isl: *briefly-pretrained
-  sip-tsl: *briefly-pretrained
+  t5: &small
+    size: {num_heads: 2, d_ff: 48}
+    pretraining: {steps: 1500, machines: {train: 4000, test: 100}}
+  sip-fst: *small
+  sip-isl: *small
+  sip-tsl: *small
   copy: {}
   sosfia: {k: 2}
   rules: {}
