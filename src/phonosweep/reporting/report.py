@@ -98,7 +98,7 @@ def _machines(results: Results) -> Iterator[Machine]:
 
 
 def _typical_errors(results: Results) -> dict[str, pd.DataFrame]:
-    """For each task, the commonest errors of each kind at the largest size at which a learner made any."""
+    """For each task, a few errors of each kind, from the largest size at which a learner made any."""
     shown = ["learner", "size", "kind", "input", "target", "prediction"]
     counted = _at_largest_size(results.error_examples).groupby(["task", *shown], dropna=False).size()
     commonest = counted.sort_values(ascending=False, kind="stable").reset_index()
