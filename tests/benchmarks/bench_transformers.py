@@ -1,12 +1,13 @@
 """Fine-tuning and scoring against a plain Hugging Face loop, on the GPU if there is one.
 
-python tests/benchmarks/bench_transformers.py [compact] [scoring] [byt5] [precision] [--model FOLDER] [--tiny]
+python tests/benchmarks/bench_transformers.py [compact] [scoring] [byt5] [precision] [options]
 
 A size is words for each of six environments. Times are CPU seconds on a CPU and wall seconds on a GPU.
 `scoring` takes the English corpus from PHONOSWEEP_DATA if that is set, and otherwise invented words.
 """
 
 import argparse
+import itertools
 import os
 import sys
 import tempfile
@@ -25,7 +26,7 @@ from transformer_models import TINY, invented_split, write_pretrained, write_ran
 from phonosweep.evaluation.metrics import score
 from phonosweep.learners.sip.checkpoints import Checkpoint, save_checkpoint
 from phonosweep.learners.sip.finetuning import FineTuner
-from phonosweep.learners.sip.processes import has_bf16, this_process
+from phonosweep.learners.sip.processes import this_process
 from phonosweep.learners.sip.settings import FineTuning
 from phonosweep.words import Split
 
@@ -47,9 +48,9 @@ def show(work, theirs, ours, note=""):
     print(f"{work:34} {theirs:10.2f} {ours:8.3f} {theirs / ours:6.1f}×  {note}", flush=True)
 
 
-def tuner_of(folder, precision="auto", **recipe):
+def tuner_of(folder, precision=None, **recipe):
     recipe = {"epochs": 1} if OPTIONS.tiny else recipe
-    return FineTuner(folder, "sip-isl", FineTuning(**recipe), precision, DEVICE)
+    return FineTuner(folder, "sip-isl", FineTuning(**recipe), precision or OPTIONS.precision, DEVICE)
 
 
 def our_cells(tuner, splits):
@@ -67,8 +68,8 @@ def their_cell(folder, tuner, split):
     baseline.generate(split.test, 40)
 
 
-def cells(size, count=SEEDS):
-    return [invented_split(6 * size, seed, test=48) for seed in range(count)]
+def cells(size, count=SEEDS, test=48):
+    return [invented_split(6 * size, seed, test) for seed in range(count)]
 
 
 def compact(model, scratch):
@@ -78,7 +79,7 @@ def compact(model, scratch):
     for size in (2, 10, 40):
         theirs = np.mean([timed(their_cell, model, tuner, split)[0] for split in cells(size, BASELINE_SEEDS)])
         ours, _ = timed(our_cells, tuner, cells(size))
-        show(f"compact, size {size}, a cell of {SEEDS}", theirs, ours / SEEDS)
+        show(f"compact, size {size}, a cell of {SEEDS}", theirs, ours / SEEDS, tuner.precision)
 
 
 def scoring(model, scratch):
@@ -102,31 +103,34 @@ def scoring(model, scratch):
         f"scoring {len(split.test):,} {'English' if data else 'invented'} words",
         theirs,
         ours,
-        f"{accuracy:.1%} right",
+        f"{tuner.precision}, {accuracy:.1%} right",
     )
 
 
 def byt5(model, scratch):
     folder = write_random_byt5(scratch / "byt5", **TINY if OPTIONS.tiny else {})
-    precision = "bf16" if has_bf16(DEVICE) else "fp32"
     if GPU or OPTIONS.tiny:
         tuner, splits = tuner_of(folder), cells(20, 3)
         ours, _ = timed(our_cells, tuner, splits)
         memory = f", {torch.cuda.max_memory_reserved() / 1e9:.1f} GB" if GPU else ""
         theirs, _ = timed(their_cell, folder, tuner, splits[0])
-        show("ByT5-small, size 20, a cell", theirs, ours / len(splits), precision + memory)
-    tuner, split = tuner_of(folder, epochs=50 if GPU else 1), invented_split(32, 0)
+        show("ByT5-small, size 20, a cell", theirs, ours / len(splits), tuner.precision + memory)
+    split = invented_split(32, 0)
+    tuner_of(folder, epochs=1).fit([split])  # a virtual machine is slow to hand out memory the first time
+    tuner = tuner_of(folder, epochs=50 if GPU else 5)
     ours, _ = timed(lambda: len(tuner.fit([split])))
     tuner.weights.clear()
     theirs, losses = timed(Baseline(folder, tuner, split, True).train)
-    show("ByT5-small, a step", theirs / len(losses), ours / len(losses), precision)
+    show("ByT5-small, a step", theirs / len(losses), ours / len(losses), tuner.precision)
 
 
 def precision(model, scratch):
-    for name in ("fp32", "bf16"):
-        scores = [each for each in our_cells(tuner_of(model, name), cells(2)) if each is not None]
+    for size, name in itertools.product((2, 4, 10), ("fp32", "bf16")):
+        scores = [
+            each for each in our_cells(tuner_of(model, name), cells(size, test=200)) if each is not None
+        ]
         low, high = bootstrap([scores], np.median, method="percentile", rng=0).confidence_interval
-        print(f"compact, size 2, {name}: median informedness {np.median(scores):.2f} [{low:.2f}, {high:.2f}]")
+        print(f"compact, size {size}, {name}: informedness {np.median(scores):.2f} [{low:.2f}, {high:.2f}]")
 
 
 if __name__ == "__main__":
@@ -134,6 +138,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--model", type=Path, help="a pretrained compact sip-isl, to save pretraining one")
+    parser.add_argument("--precision", choices=["auto", "fp32", "bf16"], default="auto", help="of our side")
     parser.add_argument("--tiny", action="store_true", help="only check that everything runs")
     OPTIONS = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:

@@ -5,11 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from studies import TINY_TRANSFORMER
 
 from phonosweep.sweep.plan import Plan
 from phonosweep.sweep.results import gather
 
 STORED = Path(__file__).parent / "cells-format-1"
+STORED_MODEL = Path(__file__).parent / "model-format-1"
 
 
 @pytest.fixture
@@ -33,3 +35,17 @@ def test_the_same_keys_still_give_the_same_results(stored_study):
     for cell in stored_study.cells().values():
         earlier = json.loads((STORED / f"{cell['learner']}.json").read_bytes())
         assert (cell["key"], cell["errors"]) == (earlier["key"], earlier["errors"])
+
+
+def test_a_stored_model_and_its_cell_open_and_need_no_recomputing(stored_study):
+    pretraining = {"steps": 20, "batch_size": 4, "machines": {"train": 4, "test": 2, "pairs": 2}}
+    stored_study.settings["learners"] = {"sip-isl": TINY_TRANSFORMER | {"pretraining": pretraining}}
+    stored_study.save()
+    shutil.copytree(STORED_MODEL, stored_study.results, dirs_exist_ok=True)
+    assert Plan(stored_study.sweep()).todo == []
+    assert len(gather(stored_study.sweep()).simulation) == 1
+    stored_study.settings["seeds"] = 2
+    stored_study.save()
+    rules = stored_study.work()
+    assert "fine_tune" in rules and "pretrain" not in rules
+    assert len(gather(stored_study.sweep()).scores.dropna()) == 2

@@ -55,7 +55,12 @@ def fine_tune_cells(sweep: Sweep, cells: Sequence[Cell], afresh: bool, device: "
     task, choice = _task_of(sweep, cells), sweep.study.learners[cells[0].learner]
     model, settings = sweep.chains[cells[0].learner].model.folder, choice.settings
     tuner = FineTuner(model, choice.kind, settings.fine_tuning, settings.precision, process.device)  # type: ignore[arg-type]
-    where = {"device": process.device.type, "process": process.index, "world_size": process.count}
+    where = {
+        "device": process.device.type,
+        "precision": tuner.precision,
+        "process": process.index,
+        "world_size": process.count,
+    }
 
     def attempts() -> Iterator[Attempt]:
         for _, group in itertools.groupby(todo, lambda cell: cell.size):

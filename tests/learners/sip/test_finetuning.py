@@ -6,7 +6,7 @@ from transformer_models import invented_split
 
 from phonosweep.errors import InputError
 from phonosweep.evaluation.metrics import score
-from phonosweep.learners.sip import finetuning
+from phonosweep.learners.sip import finetuning, processes
 from phonosweep.learners.sip.codecs import INVALID
 from phonosweep.learners.sip.learner import Transformer
 from phonosweep.learners.sip.processes import this_process
@@ -20,20 +20,29 @@ def outcomes(tuner, splits):
     return found
 
 
-@pytest.mark.parametrize("precision", ["fp32", pytest.param("bf16", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("precision", ["fp32", "auto", pytest.param("bf16", marks=pytest.mark.gpu)])
 def test_it_learns_a_rule(compact, tuner_of, precision):
     split = invented_split(160, 0, test=60, syllables=(2, 4))
     [outcome] = tuner_of(compact, precision=precision, epochs=30, learning_rate=3e-3).run([split])
     assert score(split.test, outcome.predictions).informedness > 0.7
 
 
-def test_bf16_losses_stay_near_fp32s(byt5, tuner_of):
-    split = invented_split(4, 0)
+@pytest.mark.parametrize("model", ["compact", "byt5"])
+def test_bf16_losses_stay_near_fp32s(request, tuner_of, model):
+    split, folder = invented_split(4, 0), request.getfixturevalue(model)
     fp32, bf16 = (
-        tuner_of(byt5, precision=p, epochs=3).fit([split])[0].losses.tolist() for p in ("fp32", "bf16")
+        tuner_of(folder, precision=p, epochs=3).fit([split])[0].losses.tolist() for p in ("fp32", "bf16")
     )
     assert bf16 != fp32
     assert bf16 == pytest.approx(fp32, rel=0.03)
+
+
+@pytest.mark.parametrize("capable", [True, False])
+def test_precision_follows_the_hardware_unless_set(compact, byt5, tuner_of, device, monkeypatch, capable):
+    monkeypatch.setattr(processes, "has_bf16", lambda device: capable)
+    for folder, pays in ((byt5, True), (compact, device.type == "cpu")):
+        chosen = [tuner_of(folder, precision=asked).precision for asked in ("auto", "fp32", "bf16")]
+        assert chosen == ["bf16" if capable and pays else "fp32", "fp32", "bf16"]
 
 
 def test_a_cell_does_not_depend_on_its_neighbours(compact, tuner_of):

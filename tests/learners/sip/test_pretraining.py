@@ -89,6 +89,8 @@ def test_a_summary_and_a_model_come_out(tmp_path, kind, device):
     summary = write_pretrained(tmp_path, kind, device.type, size=TINY, pretraining=RECIPE | {"steps": 2})
     unseen = json.loads(json.dumps(summary))["accuracy"]["unseen_machines"]
     assert unseen["changed_inputs"] + unseen["unchanged_inputs"] == 6
+    assert summary["precision"] == "fp32"
+    assert len({path.stat().st_mode for path in (tmp_path / "model").iterdir()}) == 1
     assert (
         (unseen["changed"] is None)
         == (load_checkpoint(tmp_path / "model").machines is None)

@@ -98,4 +98,7 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
     with atomically(path) as partial:
+        partial.touch()
+        usual_mode = partial.stat().st_mode  # safetensors leaves a file that only its owner can read
         save_file({name: values.detach().cpu().contiguous() for name, values in tensors.items()}, partial)
+        partial.chmod(usual_mode)

@@ -43,7 +43,7 @@ def _seconds(size: Size | None, gpu: bool, steps: int, words: float, source: int
 
 
 def _memory_mb(size: Size | None, gpu: bool) -> int:
-    return (4000 if gpu else 1500) if size else (8000 if gpu else 24_000)
+    return (4000 if gpu else 2500) if size else (8000 if gpu else 24_000)
 
 
 def pretraining_cost(spec: PretrainingSpec, gpu: bool) -> Cost:

@@ -23,7 +23,7 @@ from phonosweep.learners.sip.codecs import INVALID, UNKNOWN, Codec, codec_for
 from phonosweep.learners.sip.decoding import decode
 from phonosweep.learners.sip.layout import END, PAD, Batch, Tokens, padded, tokens_of
 from phonosweep.learners.sip.model import T5
-from phonosweep.learners.sip.processes import autocast, seed_dropout
+from phonosweep.learners.sip.processes import autocast, precision_on, seed_dropout
 from phonosweep.learners.sip.settings import FineTuning, Kind, Precision
 from phonosweep.learners.sip.training import Replayer, Trainer
 from phonosweep.words import Pair, Split, Word
@@ -63,7 +63,11 @@ class FineTuner:
         self._machines = None if kind == "t5" else machines
         length = 0 if kind == "t5" else recipe.prefix_length or self.architecture.prefix_length
         self._prefix_ids = [self.architecture.vocab_size + index for index in range(length)]
-        self._autocast = autocast(precision, self.architecture, device)
+        # On a GPU a compact model's time goes on launching kernels, and each cast is one more.
+        self.precision = precision_on(
+            device, precision, device.type == "cpu" or not self.architecture.compact
+        )
+        self._autocast = autocast(self.precision, device)
         graphs = device.type == "cuda" and os.environ.get("PHONOSWEEP_CUDA_GRAPHS") != "0"
         self._stream = torch.cuda.Stream(device) if graphs else None
 

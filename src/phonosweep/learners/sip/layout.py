@@ -15,6 +15,8 @@ import torch
 from torch import Tensor
 
 PAD, END = 0, 1
+LANES = 16 if torch.backends.cpu.get_cpu_capability() == "AVX512" else 8
+"""Floats in one of this CPU's vectors."""
 
 
 class Tokens(NamedTuple):
@@ -58,9 +60,9 @@ def tokens_of(ids: np.ndarray) -> Tokens:
     """From (seeds, words, any length)."""
     lengths = np.count_nonzero(ids, axis=-1)
     longest = int(lengths.max())
-    # Whole SIMD vectors halve softmax's time. And below 16 the kernels round otherwise, which would
+    # On part of a vector, and below 16, softmax's kernels are slower and round otherwise, which would
     # make a seed's last bits depend on how much padding its neighbours bring.
-    grid = np.zeros((*ids.shape[:2], max(16, longest // 8 * 8 + 8)), np.int64)
+    grid = np.zeros((*ids.shape[:2], max(16, longest // LANES * LANES + LANES)), np.int64)
     grid[..., :longest] = ids[..., :longest]
     return Tokens(torch.from_numpy(grid), int(lengths.sum(-1).max()) // 16 * 16 + 16)
 

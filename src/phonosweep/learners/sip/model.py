@@ -119,7 +119,9 @@ class T5:
             if layer in past:
                 keys, values = torch.cat([past[layer][0], keys], 1), torch.cat([past[layer][1], values], 1)
             past[layer] = keys, values
-        attention = self._drop(torch.baddbmm(bias, queries, keys.mT).softmax(-1), layout, grid=True)
+        # A GPU's autocast takes softmax in fp32 anyway, and a CPU's bf16 kernel is four times as slow.
+        attention = torch.baddbmm(bias, queries, keys.mT).softmax(-1, dtype=torch.float32)
+        attention = self._drop(attention, layout, grid=True)
         [output] = self._linear(layout.to_packed(attention.bmm(values)), self.weights[f"{name}.o"])
         return hidden + self._drop(output, layout)
 

@@ -32,7 +32,14 @@ from phonosweep.learners.sip.initialisation import compact_weights
 from phonosweep.learners.sip.layout import Batch
 from phonosweep.learners.sip.machine_sets import MACHINES
 from phonosweep.learners.sip.model import T5
-from phonosweep.learners.sip.processes import Device, Process, autocast, seed_dropout, this_process
+from phonosweep.learners.sip.processes import (
+    Device,
+    Process,
+    autocast,
+    precision_on,
+    seed_dropout,
+    this_process,
+)
 from phonosweep.learners.sip.rows import embed_rows, row_weights
 from phonosweep.learners.sip.settings import WEIGHTS, PretrainingSpec, fingerprint
 from phonosweep.learners.sip.training import Trainer
@@ -73,6 +80,7 @@ def pretrain(
     summary = {
         "sha256": fingerprint(folder),
         "world_size": process.count,
+        "precision": run.precision,
         "steps": spec.recipe.steps,
         "seconds": round(run.seconds.item(), 1),
         "accuracy": accuracy,
@@ -104,7 +112,9 @@ class Run:
         self.weights = {name: values.to(process.device) for name, values in weights.items()}
         self.examples = self._examples("train")
         self.losses, self.seconds = torch.zeros(0), torch.zeros((), dtype=torch.float64)
-        self._autocast = autocast(spec.precision, self.architecture, process.device)
+        # Each step has new shapes, and choosing bf16 kernels for them costs a compact model all it gains.
+        self.precision = precision_on(process.device, spec.precision, not self.architecture.compact)
+        self._autocast = autocast(self.precision, process.device)
 
         rates = dict.fromkeys(weights, self.recipe.learning_rate)
         if self.architecture.compact:

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 import torch
 
 from phonosweep.errors import InputError
-from phonosweep.learners.sip.architecture import Architecture
 from phonosweep.learners.sip.settings import Precision
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -41,10 +40,15 @@ def has_bf16(device: torch.device) -> bool:
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
-def autocast(precision: Precision, architecture: Architecture, device: torch.device) -> torch.autocast:
-    """A compact model's matrices are too small to gain from bf16. Weights and moments are always fp32."""
-    bf16 = precision == "bf16" or (precision == "auto" and not architecture.compact and has_bf16(device))
-    return torch.autocast(device.type, torch.bfloat16, enabled=bf16, cache_enabled=False)
+def precision_on(device: torch.device, precision: Precision, bf16_pays: bool) -> Precision:
+    if precision != "auto":
+        return precision
+    return "bf16" if bf16_pays and has_bf16(device) else "fp32"
+
+
+def autocast(precision: Precision, device: torch.device) -> torch.autocast:
+    """Weights and moments are always fp32."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16", cache_enabled=False)
 
 
 def seed_dropout(device: torch.device, seed: int) -> None:

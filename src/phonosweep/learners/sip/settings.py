@@ -176,7 +176,7 @@ class TransformerSettings(Settings):
     pretraining: Pretraining
     fine_tuning: FineTuning = FineTuning()
     precision: Precision = "auto"
-    """auto is bf16 for a backbone on hardware that has it, and fp32 otherwise."""
+    """auto is bf16 on hardware that has it: for a backbone, and for compact fine-tuning on a CPU."""
 
     @model_validator(mode="before")
     @classmethod
