@@ -20,10 +20,12 @@ tasks:
   finnish: {pairs: "corpus:finnish", features: "chart:finnish", sizes: [100], seeds: 10}
 
 learners:
-  t5: {}
-  sip-fst: {}
-  sip-isl: {}
-  sip-tsl: {}
+  t5: &deep  # deeper and longer than the preset, which simulates far fewer FSTs
+    size: {num_layers: 6, num_decoder_layers: 1}
+    pretraining: {steps: 20000, muon_learning_rate: 4e-3, machines: {train: 40000}}
+  sip-fst: *deep
+  sip-isl: *deep
+  sip-tsl: *deep
 
 comparisons:  # the claims of Elsner & Black; docs/claims.md has their verdicts
   - claim: A1 is easier than A2
