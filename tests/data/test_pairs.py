@@ -185,3 +185,12 @@ def test_public_data_loads_as_it_is(reference_data, pairs, charts, types, segmen
         splits = read_fixed_splits(reference_data / f"splits/{path.parent.name}.tsv", chart)
         assert all(len(train) == size for (size, _), train in splits.items())
         assert set().union(*splits.values()) <= set(corpus.pairs)
+
+
+def test_a_stray_tab_that_a_spreadsheet_quoted_is_no_part_of_the_word(file):
+    assert list(read_pairs(file(PLAIN.replace("tag", '"tag\t"')), None).pairs) == PAIRS
+
+
+def test_a_quoted_tab_between_two_words_is_refused(file):
+    with pytest.raises(InputError, match="2: a tab stands inside quotation marks"):
+        read_pairs(file(PLAIN.replace("tag\ttak", '"tag\ttak"')), None)

@@ -55,11 +55,26 @@ def _text_rows(path: Path, delimiters: str) -> Iterable[Row]:
     delimiter = max(delimiters, key=lambda mark: _fit(mark, sample))
     if '"' not in text:
         return enumerate((line.split(delimiter) for line in lines), 1)
-    # A quotation mark that does not quote a whole cell is part of a word.
-    return _quoted_rows(lines, delimiter) or (
-        (number, (_quoted_rows([line], delimiter) or [(0, line.split(delimiter))])[0][1])
-        for number, line in enumerate(lines, 1)
-    )
+    rows = _quoted_rows(lines, delimiter)
+    if rows and not any(_quotes_a_tab(cells, delimiter) for _, cells in rows):
+        return rows
+    return _rows_line_by_line(lines, delimiter, path)
+
+
+def _rows_line_by_line(lines: list[str], delimiter: str, path: Path) -> Iterator[Row]:
+    """A quotation mark that does not quote a whole cell is part of a word."""
+    for number, line in enumerate(lines, 1):
+        [(_, cells)] = _quoted_rows([line], delimiter) or [(0, line.split(delimiter))]
+        if _quotes_a_tab(cells, delimiter):
+            message = (
+                "a tab stands inside quotation marks, so this could be one cell or two; remove the marks"
+            )
+            raise InputError(message, path, number)
+        yield number, cells
+
+
+def _quotes_a_tab(cells: list[str], delimiter: str) -> bool:
+    return delimiter == "\t" and any("\t" in cell.strip() for cell in cells)
 
 
 def _fit(mark: str, lines: list[str]) -> int:
@@ -76,8 +91,6 @@ def _quoted_rows(lines: list[str], delimiter: str) -> list[Row] | None:
     rows, start = [], 1
     try:
         for cells in reader:
-            if "\t" in "".join(cells) and delimiter == "\t":
-                return None
             rows.append((start, cells))
             start = reader.line_num + 1
     except csv.Error:
