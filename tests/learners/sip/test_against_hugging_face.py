@@ -41,8 +41,10 @@ def test_dropout_is_applied_where_t5_applies_it(byt5_with_dropout, tuner_of, mon
     assert tuner.fit([split])[0].losses.tolist() == pytest.approx(baseline.train(), rel=2e-4)
 
 
-@pytest.mark.parametrize("model", ["compact", "byt5"])
-def test_decoding_equals_generate_whatever_the_guess(request, tuner_of, model):
+@pytest.mark.parametrize(("model", "slots"), [("compact", 100), ("compact", 8192), ("byt5", 100)])
+def test_decoding_equals_generate_whatever_the_guess(request, tuner_of, monkeypatch, model, slots):
+    for name in ("CPU_SLOTS", "GPU_SLOTS"):
+        monkeypatch.setattr(f"phonosweep.learners.sip.decoding.{name}", slots)
     folder, split = request.getfixturevalue(model), invented_split(4, 0, test=24, syllables=(1, 7))
     tuner = tuner_of(folder)
     baseline = Baseline(folder, tuner, split, True)
@@ -52,7 +54,8 @@ def test_decoding_equals_generate_whatever_the_guess(request, tuner_of, model):
     sources = [[tuner.architecture.vocab_size + n for n in range(prefix.shape[1])] + word for word in words]
     right = [tokens if tokens[-1] == 1 else word for tokens, word in zip(expected, words, strict=True)]
     assert model == "byt5" or len({len(tokens) for tokens in expected}) > 3
-    for guesses in (words, right, [word[1:] for word in words]):
+    some_right = [(right if index % 3 else words)[index] for index in range(len(words))]
+    for guesses in (words, right, some_right, [word[1:] for word in words]):
         assert decode(T5(tuner.architecture, tuner.weights), prefix, sources, guesses, [20] * 24) == expected
 
 

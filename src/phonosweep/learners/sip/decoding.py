@@ -5,16 +5,16 @@ the guess's own. That takes one pass; only the words whose guess fails are decod
 """
 
 from collections.abc import Sequence
+from itertools import compress, groupby
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from phonosweep.learners.sip.layout import END, PAD, Tokens, batch_of, padded
+from phonosweep.learners.sip.layout import END, PAD, Tokens, batch_of, grid_length, padded
 from phonosweep.learners.sip.model import T5, KeysValues, Memory
 
-CPU_TOKENS, GPU_TOKENS = 4096, 32_768
-"""In one pass: what stays in the processor's cache, and what fills a GPU."""
+CPU_SLOTS, GPU_SLOTS = 8192, 32_768
+"""Of the grid in one pass: what stays in the processor's cache, and what fills a GPU."""
 
 
 def confirmed(model: T5, memory: Memory, guesses: Tokens) -> Tensor:
@@ -34,22 +34,40 @@ def decode(
 ) -> list[list[int]]:
     """A single seed's outputs, each with its end token unless it reached its limit. Guesses save time."""
     device, outputs = model.weights["shared"].device, list(guesses)
-    order = np.argsort([len(source) for source in sources], kind="stable")
-    part = np.cumsum([len(sources[word]) for word in order]) // (
-        GPU_TOKENS if device.type == "cuda" else CPU_TOKENS
-    )
-    for words in np.split(order, np.flatnonzero(np.diff(part)) + 1) if len(order) else ():
-        batch = batch_of(*(padded([side[word] for word in words])[None] for side in (sources, guesses))).to(
-            device
-        )
-        memory = model.encode(batch.source, prefix)
-        missed = ~confirmed(model, memory, batch.target).cpu().numpy()
-        if missed.any():
-            room = [limits[word] for word in words[missed]]
-            decoded = _step_by_step(model, _of_words(memory, torch.from_numpy(missed).to(device)), room)
-            for word, output in zip(words[missed], decoded, strict=True):
-                outputs[word] = output
+    order = sorted(range(len(sources)), key=lambda word: len(sources[word]))
+    for length, alike in groupby(order, lambda word: grid_length(len(sources[word]))):
+        words, count = list(alike), max(1, (GPU_SLOTS if device.type == "cuda" else CPU_SLOTS) // length)
+        missed: list[int] = []
+        memories: list[Memory] = []
+        for start in range(0, len(words), count):
+            part = words[start : start + count]
+            sides = (padded([side[word] for word in part])[None] for side in (sources, guesses))
+            source, target = map(_in_few_shapes, batch_of(*sides).to(device))
+            memory = model.encode(source, prefix)
+            wrong = ~confirmed(model, memory, target)
+            missed += compress(part, wrong.tolist())
+            memories.append(_of_words(memory, wrong))
+            # A step costs nearly as much for a few words as for many, so misses wait for one another.
+            if len(missed) >= count or (missed and start + count >= len(words)):
+                decoded = _step_by_step(model, _joined(memories), [limits[word] for word in missed])
+                for word, output in zip(missed, decoded, strict=True):
+                    outputs[word] = output
+                missed, memories = [], []
     return [output[:limit] for output, limit in zip(outputs, limits, strict=True)]
+
+
+def _in_few_shapes(tokens: Tokens) -> Tokens:
+    """A CPU compiles bf16 kernels for each new shape. The fillers add at most an eighth."""
+    step = 1 << max(0, tokens.room.bit_length() - 4)
+    return tokens._replace(room=-(-tokens.room // step) * step)
+
+
+def _joined(memories: Sequence[Memory]) -> Memory:
+    blocks = zip(*(memory.blocks for memory in memories), strict=True)
+    return Memory(
+        [[torch.cat(grids) for grids in zip(*block, strict=True)] for block in blocks],
+        torch.cat([memory.mask for memory in memories]),
+    )
 
 
 def _step_by_step(model: T5, memory: Memory, limits: list[int]) -> list[list[int]]:
