@@ -10,11 +10,13 @@ from itertools import compress, groupby
 import torch
 from torch import Tensor
 
-from phonosweep.learners.sip.layout import END, PAD, Tokens, batch_of, grid_length, padded
+from phonosweep.learners.sip.layout import END, PAD, Batch, Tokens, grid_length, padded, tokens_of
 from phonosweep.learners.sip.model import T5, KeysValues, Memory
 
 CPU_SLOTS, GPU_SLOTS = 8192, 32_768
 """Of the grid in one pass: what stays in the processor's cache, and what fills a GPU."""
+LANES = 8
+"""Only softmax's gradient needs the whole vectors of a wider CPU."""
 
 
 def confirmed(model: T5, memory: Memory, guesses: Tokens) -> Tensor:
@@ -35,14 +37,14 @@ def decode(
     """A single seed's outputs, each with its end token unless it reached its limit. Guesses save time."""
     device, outputs = model.weights["shared"].device, list(guesses)
     order = sorted(range(len(sources)), key=lambda word: len(sources[word]))
-    for length, alike in groupby(order, lambda word: grid_length(len(sources[word]))):
+    for length, alike in groupby(order, lambda word: grid_length(len(sources[word]), LANES)):
         words, count = list(alike), max(1, (GPU_SLOTS if device.type == "cuda" else CPU_SLOTS) // length)
         missed: list[int] = []
         memories: list[Memory] = []
         for start in range(0, len(words), count):
             part = words[start : start + count]
             sides = (padded([side[word] for word in part])[None] for side in (sources, guesses))
-            source, target = map(_in_few_shapes, batch_of(*sides).to(device))
+            source, target = Batch(*(_in_few_shapes(tokens_of(ids, LANES)) for ids in sides)).to(device)
             memory = model.encode(source, prefix)
             wrong = ~confirmed(model, memory, target)
             missed += compress(part, wrong.tolist())
@@ -74,16 +76,20 @@ def _step_by_step(model: T5, memory: Memory, limits: list[int]) -> list[list[int
     outputs: list[list[int]] = [[] for _ in limits]
     active, past = list(range(len(limits))), dict[str, KeysValues]()
     previous = torch.full((len(limits),), PAD, device=memory.mask.device)
-    while active:
-        previous = model.next_logits(memory, previous, len(outputs[active[0]]), past).argmax(-1)
-        for word, token in zip(active, previous.tolist(), strict=True):
-            outputs[word].append(token)
-        going = [outputs[word][-1] != END and len(outputs[word]) < limits[word] for word in active]
-        if not all(going):
-            active = [word for word, goes in zip(active, going, strict=True) if goes]
+    going = [True] * len(limits)
+    for position in range(max(limits)):
+        previous = model.next_logits(memory, previous, position, past).argmax(-1)
+        for place, (word, token) in enumerate(zip(active, previous.tolist(), strict=True)):
+            if going[place]:
+                outputs[word].append(token)
+                going[place] = token != END and position + 1 < limits[word]
+        if not any(going):
+            break
+        if 2 * sum(going) <= len(going):  # dropping the finished words makes new shapes, so it is seldom done
             kept = torch.tensor(going, device=previous.device)
             memory, previous = _of_words(memory, kept), previous[kept]
             past = dict(zip(past, _of_words(Memory([*past.values()], kept), kept).blocks, strict=True))
+            active, going = list(compress(active, going)), [True] * sum(going)
     return outputs
 
 

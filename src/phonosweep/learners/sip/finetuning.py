@@ -29,7 +29,7 @@ from phonosweep.learners.sip.training import Replayer, Trainer
 from phonosweep.words import Pair, Split, Word
 
 PREFIX_MACHINES = 32
-CPU_WORDS, GPU_WORDS = 128, 2048
+CPU_WORDS, GPU_WORDS = 256, 2048
 """Words in one step of a stack of compact models."""
 
 

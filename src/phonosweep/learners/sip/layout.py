@@ -56,17 +56,17 @@ def padded(words: Sequence[Sequence[int]]) -> np.ndarray:
     return ids
 
 
-def grid_length(longest: int) -> int:
+def grid_length(longest: int, lanes: int) -> int:
     # On part of a vector, and below 16, softmax's kernels are slower and round otherwise, which would
     # make a seed's last bits depend on how much padding its neighbours bring.
-    return max(16, longest // LANES * LANES + LANES)
+    return max(16, longest // lanes * lanes + lanes)
 
 
-def tokens_of(ids: np.ndarray) -> Tokens:
+def tokens_of(ids: np.ndarray, lanes: int = LANES) -> Tokens:
     """From (seeds, words, any length)."""
     lengths = np.count_nonzero(ids, axis=-1)
     longest = int(lengths.max())
-    grid = np.zeros((*ids.shape[:2], grid_length(longest)), np.int64)
+    grid = np.zeros((*ids.shape[:2], grid_length(longest, lanes)), np.int64)
     grid[..., :longest] = ids[..., :longest]
     return Tokens(torch.from_numpy(grid), int(lengths.sum(-1).max()) // 16 * 16 + 16)
 
