@@ -7,6 +7,8 @@ A size is words for each of six environments. Times are CPU seconds on a CPU and
 """
 
 import argparse
+import contextlib
+import io
 import itertools
 import os
 import sys
@@ -145,7 +147,8 @@ if __name__ == "__main__":
         scratch = Path(temporary)
         if not OPTIONS.model and OPTIONS.parts != ["byt5"]:
             recipe = {"steps": 10 if OPTIONS.tiny else 1000, "machines": {"train": 2000, "test": 20}}
-            write_pretrained(scratch, device=DEVICE.type, pretraining=recipe)
+            with contextlib.redirect_stderr(io.StringIO()):  # its progress would bury the table
+                write_pretrained(scratch, device=DEVICE.type, pretraining=recipe)
         print(torch.cuda.get_device_name() if GPU else f"CPU, {torch.get_num_threads()} thread(s)")
         print(f"{'':34} baseline s   ours s  ratio")
         for name in OPTIONS.parts:

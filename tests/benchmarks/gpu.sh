@@ -5,7 +5,7 @@
 set -eu
 cd "$(dirname "$0")/../.."
 python=${PYTHON:-python3}
-export PYTHONPATH=src HF_HUB_OFFLINE=1 TQDM_DISABLE=1
+export PYTHONPATH=src HF_HUB_OFFLINE=1
 unset PHONOSWEEP_DATA
 
 if [ "${1:-}" = --rehearse ]; then
