@@ -41,7 +41,8 @@ def test_dropout_is_applied_where_t5_applies_it(byt5_with_dropout, tuner_of, mon
     assert tuner.fit([split])[0].losses.tolist() == pytest.approx(baseline.train(), rel=2e-4)
 
 
-@pytest.mark.parametrize(("model", "slots"), [("compact", 100), ("compact", 8192), ("byt5", 100)])
+@pytest.mark.parametrize("model", ["compact", "byt5"])
+@pytest.mark.parametrize("slots", [100, 8192])
 def test_decoding_equals_generate_whatever_the_guess(request, tuner_of, monkeypatch, model, slots):
     for name in ("CPU_SLOTS", "GPU_SLOTS"):
         monkeypatch.setattr(f"phonosweep.learners.sip.decoding.{name}", slots)

@@ -4,7 +4,7 @@ The greedy output equals a guess exactly when, with the guess fed to the decoder
 the guess's own. That takes one pass; only the words whose guess fails are decoded token by token.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress, groupby
 
 import torch
@@ -15,7 +15,7 @@ from phonosweep.learners.sip.model import T5, KeysValues, Memory
 
 CPU_SLOTS, GPU_SLOTS = 8192, 32_768
 """Of the grid in one pass: what stays in the processor's cache, and what fills a GPU."""
-LANES = 8
+SCORING_LANES = 8
 """Only softmax's gradient needs the whole vectors of a wider CPU."""
 
 
@@ -35,27 +35,44 @@ def decode(
     limits: Sequence[int],
 ) -> list[list[int]]:
     """A single seed's outputs, each with its end token unless it reached its limit. Guesses save time."""
-    device, outputs = model.weights["shared"].device, list(guesses)
+    outputs = list(guesses)
     order = sorted(range(len(sources)), key=lambda word: len(sources[word]))
-    for length, alike in groupby(order, lambda word: grid_length(len(sources[word]), LANES)):
-        words, count = list(alike), max(1, (GPU_SLOTS if device.type == "cuda" else CPU_SLOTS) // length)
-        missed: list[int] = []
-        memories: list[Memory] = []
-        for start in range(0, len(words), count):
-            part = words[start : start + count]
-            sides = (padded([side[word] for word in part])[None] for side in (sources, guesses))
-            source, target = Batch(*(_in_few_shapes(tokens_of(ids, LANES)) for ids in sides)).to(device)
-            memory = model.encode(source, prefix)
-            wrong = ~confirmed(model, memory, target)
-            missed += compress(part, wrong.tolist())
-            memories.append(_of_words(memory, wrong))
-            # A step costs nearly as much for a few words as for many, so misses wait for one another.
-            if len(missed) >= count or (missed and start + count >= len(words)):
-                decoded = _step_by_step(model, _joined(memories), [limits[word] for word in missed])
-                for word, output in zip(missed, decoded, strict=True):
-                    outputs[word] = output
-                missed, memories = [], []
+    for length, alike in groupby(order, lambda word: grid_length(len(sources[word]), SCORING_LANES)):
+        for missed, memory in _misses(model, prefix, sources, guesses, list(alike), length):
+            decoded = _step_by_step(model, memory, [limits[word] for word in missed])
+            for word, output in zip(missed, decoded, strict=True):
+                outputs[word] = output
     return [output[:limit] for output, limit in zip(outputs, limits, strict=True)]
+
+
+def _misses(
+    model: T5,
+    prefix: Tensor | None,
+    sources: Sequence[list[int]],
+    guesses: Sequence[list[int]],
+    words: list[int],
+    length: int,
+) -> Iterator[tuple[list[int], Memory]]:
+    """Of words with one grid length, those whose guess fails, and their encoding.
+
+    A step of decoding costs nearly as much for a few words as for many, so misses wait for one another.
+    """
+    device = model.weights["shared"].device
+    count = max(1, (GPU_SLOTS if device.type == "cuda" else CPU_SLOTS) // length)
+    missed, memories = list[int](), list[Memory]()
+    for start in range(0, len(words), count):
+        part = words[start : start + count]
+        sides = (padded([side[word] for word in part])[None] for side in (sources, guesses))
+        source, target = Batch(*(_in_few_shapes(tokens_of(ids, SCORING_LANES)) for ids in sides)).to(device)
+        memory = model.encode(source, prefix)
+        wrong = ~confirmed(model, memory, target)
+        missed += compress(part, wrong.tolist())
+        memories.append(_of_words(memory, wrong))
+        if len(missed) >= count:
+            yield missed, _joined(memories)
+            missed, memories = [], []
+    if missed:
+        yield missed, _joined(memories)
 
 
 def _in_few_shapes(tokens: Tokens) -> Tokens:
@@ -76,20 +93,23 @@ def _step_by_step(model: T5, memory: Memory, limits: list[int]) -> list[list[int
     outputs: list[list[int]] = [[] for _ in limits]
     active, past = list(range(len(limits))), dict[str, KeysValues]()
     previous = torch.full((len(limits),), PAD, device=memory.mask.device)
-    going = [True] * len(limits)
+
+    def unfinished(word: int) -> bool:
+        return outputs[word][-1:] != [END] and len(outputs[word]) < limits[word]
+
     for position in range(max(limits)):
         previous = model.next_logits(memory, previous, position, past).argmax(-1)
-        for place, (word, token) in enumerate(zip(active, previous.tolist(), strict=True)):
-            if going[place]:
+        for word, token in zip(active, previous.tolist(), strict=True):
+            if unfinished(word):
                 outputs[word].append(token)
-                going[place] = token != END and position + 1 < limits[word]
+        going = list(map(unfinished, active))
         if not any(going):
             break
         if 2 * sum(going) <= len(going):  # dropping the finished words makes new shapes, so it is seldom done
             kept = torch.tensor(going, device=previous.device)
             memory, previous = _of_words(memory, kept), previous[kept]
             past = dict(zip(past, _of_words(Memory([*past.values()], kept), kept).blocks, strict=True))
-            active, going = list(compress(active, going)), [True] * sum(going)
+            active = list(compress(active, going))
     return outputs
 
 
